@@ -1,0 +1,1 @@
+"""Turn real bug fixes into multiple-choice questions about code."""

@@ -1,0 +1,58 @@
+"""An item: one multiple-choice question, and the one way that it is printed."""
+
+from collections.abc import Sequence
+
+from builder._records.base import Record, digest
+
+TASKS = ("locate", "repair", "detect", "diagnose", "invert", "trace", "predict")
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+NONE_OF_THESE = "None of the other options."
+
+
+class Item(Record, frozen=True, kw_only=True):
+    """One question. A model is shown `prompt` alone. docs/formats.md describes each field."""
+
+    schema_version: int = 1
+    id: str
+    group: str
+    task: str
+    # Twins share `group`, `task` and `tier`: "base", "rotated", "disguised" or "counterpart".
+    variant: str
+    tier: str = "standard"
+    language: str
+    question: str
+    choices: tuple[str, ...]
+    answer: int
+    target: str
+    prompt: str
+    # For each choice: why it is right or wrong, and how it was made.
+    rationales: tuple[str, ...]
+    # Where the symptom and the code stand in `question`, as start and end offsets.
+    symptom_span: tuple[int, int]
+    code_span: tuple[int, int]
+    fixed_at: str
+    repo: str
+    commit: str
+    path: str
+    symbol: str
+    kind: str
+    license: str
+    evidence: tuple[str, ...]
+    # Set in releases only.
+    canary: str = ""
+    anchor: bool = False
+
+
+def render_prompt(question: str, choices: Sequence[str]) -> str:
+    """The question and its lettered options. Later lines of an option align with its first."""
+    options = [
+        f"{letter}. " + choice.replace("\n", "\n   ")
+        for letter, choice in zip(LETTERS, choices, strict=False)
+    ]
+    gap = "\n\n" if any("\n" in choice for choice in choices) else "\n"
+    parts = [question, gap.join(options), "Answer with the letter of one option."]
+    return "\n\n".join(filter(None, parts))
+
+
+def item_id(prompt: str, answer: int) -> str:
+    return digest(prompt, answer)

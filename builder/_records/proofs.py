@@ -1,0 +1,41 @@
+"""What running a project's tests showed about a defect."""
+
+from typing import Literal
+
+from builder._records.base import Record
+
+# The whole text of each of a defect's sites, in order. To run a version, put each text in
+# place of the site's `after`, in the tree of the fix.
+Version = tuple[str, ...]
+
+
+class CaseResult(Record, frozen=True, kw_only=True):
+    """How one test ended."""
+
+    test: str
+    passed: bool
+    # The error's type and message, without traceback, addresses or scratch paths.
+    failure: str = ""
+
+
+class Trial(Record, frozen=True, kw_only=True):
+    """The `fail_to_pass` tests, run against one version."""
+
+    version: Version
+    # "broken" did not load or compile. "unknown" timed out or lost its environment.
+    status: Literal["passes", "fails", "broken", "unknown"]
+    results: tuple[CaseResult, ...] = ()
+
+
+class Proof(Record, frozen=True, kw_only=True):
+    """The evidence for one defect."""
+
+    schema_version: int = 1
+    defect_id: str
+    status: Literal["proved", "unproved", "unknown"]
+    reason: str = ""
+    # The tests that fail before the fix and pass after it, each with its failure.
+    fail_to_pass: tuple[CaseResult, ...] = ()
+    # The edits without which one of those tests fails, as (index of site, index of edit).
+    needed_edits: tuple[tuple[int, int], ...] = ()
+    trials: tuple[Trial, ...] = ()
