@@ -1,0 +1,21 @@
+"""builder.toml, or a plain list of repositories."""
+
+from builder._config.loading import load_config
+from builder._config.settings import (
+    Config,
+    PublishSettings,
+    RefreshSettings,
+    ReleaseSettings,
+    RepoCommands,
+    VerifySettings,
+)
+
+__all__ = [
+    "Config",
+    "PublishSettings",
+    "RefreshSettings",
+    "ReleaseSettings",
+    "RepoCommands",
+    "VerifySettings",
+    "load_config",
+]

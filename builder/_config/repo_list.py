@@ -1,0 +1,58 @@
+"""Repositories, as people write them down."""
+
+import os
+import re
+from pathlib import Path
+
+from builder._errors import BuilderError
+
+_REMOTE = re.compile(r"[A-Za-z][\w+.-]*://|[\w.-]+@[\w.-]+:")
+_FORGE = r"(?:www\.)?(github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/"
+# What a browser's address bar adds to a repository's address.
+_GITHUB_PAGE = re.compile(r"\A(https?://github\.com/[^/?#]+/[^/?#]+).*")
+_URL_IN_TEXT = re.compile(
+    rf"""(?:[A-Za-z][\w+.-]*://|\b[\w.-]+@[\w.-]+:|(?<![\w./-]){_FORGE})[^\s,;"'`<>()|“”]+"""
+)
+_COMMENT = re.compile(r"(^|\s)(#|//).*")
+_BULLET = re.compile(r"\A([-*•]|\d+[.)])\s+")
+_HEADING = re.compile(r"(?i)(repo(s|sitory|sitories)?[ _]?)?(urls?)?([,;:\t].*)?")
+
+
+def locate(repo: str, folder: Path) -> str:
+    """A URL that git can fetch, or an absolute path."""
+    repo = repo.strip()
+    if not repo:
+        raise BuilderError("a repository's address is empty")
+    if os.path.exists(folder / repo):  # noqa: PTH110 (Path.exists raises on a long name)
+        return local_path(repo, folder)
+    repo = re.sub(rf"\A(https?://)?{_FORGE}", r"https://\2/", repo)
+    if _REMOTE.match(repo):
+        return _GITHUB_PAGE.sub(r"\1", repo).rstrip("/")
+    return local_path(repo, folder)
+
+
+def local_path(path: str, folder: Path) -> str:
+    if "\0" in path:
+        raise BuilderError(f"{path!r} is not a path")
+    # The pathlib forms raise on an unknown ~user, and follow links.
+    return os.path.abspath(folder / os.path.expanduser(path))  # noqa: PTH100, PTH111
+
+
+def read_list(text: str, folder: Path) -> list[str]:
+    """The repositories in a list. Comments, bullets, quotes and other columns are skipped."""
+    repos: list[str] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        entry = _BULLET.sub("", _COMMENT.sub("", line).strip()).strip(",;\"'` \t")
+        if not entry:
+            continue
+        if Path(path := local_path(entry, folder)).is_dir():
+            repos.append(path)
+        elif urls := [match[0] for match in _URL_IN_TEXT.finditer(entry)]:
+            repos += urls
+        elif not repos and _HEADING.fullmatch(entry):
+            continue
+        elif re.match(r"[/~.]|[A-Za-z]:\\", entry):
+            repos.append(path)  # A folder that has gone is reported when it is mined.
+        else:
+            raise BuilderError(f"line {number} is neither a URL nor a folder: {entry[:80]!r}")
+    return repos

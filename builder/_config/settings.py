@@ -1,0 +1,79 @@
+"""Every key of builder.toml, with its default. docs/config.md describes each."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from builder._records import Record
+from builder._records.releases import Name
+
+PERMISSIVE_LICENSES = (
+    "0BSD",
+    "Apache-2.0",
+    "BSD-2-Clause",
+    "BSD-3-Clause",
+    "BSL-1.0",
+    "CC0-1.0",
+    "ISC",
+    "MIT",
+    "MIT-0",
+    "NCSA",
+    "PostgreSQL",
+    "Unlicense",
+    "Zlib",
+)
+
+_Count = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1, le=100_000)]
+_Weight = Annotated[float, Meta(ge=0, le=1_000_000)]
+
+
+class ReleaseSettings(Record, frozen=True, kw_only=True):
+    name: Name = "fresh-defects"
+    canary: Annotated[str, Meta(pattern=r"\A[ -~]*\Z")] = ""
+    window_days: _Positive = 365
+    min_defects: _Positive = 50
+    max_per_repo: _Count = 0
+    licenses: tuple[str, ...] = PERMISSIVE_LICENSES
+    # Names, to take every item of those tasks, or weights, to mix them in proportion.
+    tasks: tuple[str, ...] | dict[str, _Weight] = ()
+    exclude: tuple[str, ...] = ()
+    sealed: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    anchors: _Count = 0
+
+
+class RefreshSettings(Record, frozen=True, kw_only=True):
+    every_months: _Positive = 1
+    # The verdicts on the newest release that make the next one due at once.
+    rotate_on: tuple[Literal["saturated", "contaminated"], ...] = ()
+
+
+class RepoCommands(Record, frozen=True, kw_only=True):
+    """How to run one repository's tests."""
+
+    install: str = ""
+    test: str
+    junit: str = ""
+
+
+class VerifySettings(Record, frozen=True, kw_only=True):
+    enabled: bool = False
+    repos: dict[str, RepoCommands] = field(default_factory=dict)
+
+
+class PublishSettings(Record, frozen=True, kw_only=True):
+    folder: str = ""
+    huggingface: str = ""
+    github: str = ""
+
+
+class Config(Record, frozen=True, kw_only=True):
+    """Local paths are absolute: they are resolved against the file's folder when it is read."""
+
+    schema_version: Literal[1] = 1
+    repos: tuple[str, ...] = ()
+    seed: int = 0
+    release: ReleaseSettings = field(default_factory=ReleaseSettings)
+    refresh: RefreshSettings = field(default_factory=RefreshSettings)
+    verify: VerifySettings = field(default_factory=VerifySettings)
+    publish: PublishSettings = field(default_factory=PublishSettings)
