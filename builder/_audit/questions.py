@@ -1,0 +1,34 @@
+"""A multiple-choice question, ours or anyone's, reduced to what an audit needs."""
+
+from builder._records import Item, Record
+
+
+class Question(Record, frozen=True, kw_only=True, order=True):
+    """The fields mean what they do in Item. Only our own items have spans."""
+
+    group: str
+    question: str
+    choices: tuple[str, ...]
+    answer: int
+    id: str = ""
+    task: str = ""
+    tier: str = ""
+    language: str = ""
+    symptom_span: tuple[int, int] | tuple[()] = ()
+    code_span: tuple[int, int] | tuple[()] = ()
+
+    @classmethod
+    def of(cls, item: "Item | Question") -> "Question":
+        return cls(**{name: getattr(item, name) for name in cls.__struct_fields__})
+
+    @property
+    def symptom(self) -> str:
+        return self._part(self.symptom_span)
+
+    @property
+    def code(self) -> str:
+        return self._part(self.code_span)
+
+    def _part(self, span: tuple[int, int] | tuple[()]) -> str:
+        """Without a span, the whole question stands in for each of its parts."""
+        return self.question[span[0] : span[1]] if span else self.question
