@@ -6,8 +6,6 @@ from builder._config.settings import (
     PublishSettings,
     RefreshSettings,
     ReleaseSettings,
-    RepoCommands,
-    VerifySettings,
 )
 
 __all__ = [
@@ -15,7 +13,5 @@ __all__ = [
     "PublishSettings",
     "RefreshSettings",
     "ReleaseSettings",
-    "RepoCommands",
-    "VerifySettings",
     "load_config",
 ]

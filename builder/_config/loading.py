@@ -88,13 +88,18 @@ def _require_known(noun: str, name: str, known: Collection[str]) -> None:
 
 def _resolve(config: Config, folder: Path) -> Config:
     """The same settings, meaning the same from any working directory."""
-    commands = {locate(repo, folder): each for repo, each in config.verify.repos.items()}
+    recipes = {
+        locate(repo, folder): replace(
+            recipe, tools=tuple(local_path(tool, folder) for tool in recipe.tools)
+        )
+        for repo, recipe in config.verify.items()
+    }
     corpora = tuple(local_path(corpus, folder) for corpus in config.release.exclude)
     destination = config.publish.folder and local_path(config.publish.folder, folder)
     return replace(
         config,
         repos=tuple(dict.fromkeys(locate(repo, folder) for repo in config.repos)),
         release=replace(config.release, exclude=corpora),
-        verify=replace(config.verify, repos=commands),
+        verify=recipes,
         publish=replace(config.publish, folder=destination),
     )

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from builder._records import Record
+from builder._records.proofs import Recipe
 from builder._records.releases import Name
 
 PERMISSIVE_LICENSES = (
@@ -44,21 +45,9 @@ class ReleaseSettings(Record, frozen=True, kw_only=True):
 
 class RefreshSettings(Record, frozen=True, kw_only=True):
     every_months: _Positive = 1
+    verify: bool = False
     # The verdicts on the newest release that make the next one due at once.
     rotate_on: tuple[Literal["saturated", "contaminated"], ...] = ()
-
-
-class RepoCommands(Record, frozen=True, kw_only=True):
-    """How to run one repository's tests."""
-
-    install: str = ""
-    test: str
-    junit: str = ""
-
-
-class VerifySettings(Record, frozen=True, kw_only=True):
-    enabled: bool = False
-    repos: dict[str, RepoCommands] = field(default_factory=dict)
 
 
 class PublishSettings(Record, frozen=True, kw_only=True):
@@ -75,5 +64,6 @@ class Config(Record, frozen=True, kw_only=True):
     seed: int = 0
     release: ReleaseSettings = field(default_factory=ReleaseSettings)
     refresh: RefreshSettings = field(default_factory=RefreshSettings)
-    verify: VerifySettings = field(default_factory=VerifySettings)
+    # How `verify` runs a repository's tests, by its entry in `repos`.
+    verify: dict[str, Recipe] = field(default_factory=dict)
     publish: PublishSettings = field(default_factory=PublishSettings)
