@@ -5,6 +5,9 @@ FILE_BYTES = 2_000_000
 NESTING = 150
 # Files of any kind that one commit changes.
 COMMIT_FILES = 200
+# Files and folders at one commit.
+TREE_ENTRIES = 500_000
+MESSAGE_BYTES = 20_000
 FUNCTION_LINES = 400
 # A bigger change is a rewrite, in which no line can be called the faulty one.
 FIX_SOURCE_FILES = 4
@@ -12,7 +15,24 @@ FIX_FUNCTIONS = 3
 FIX_LINES = 40
 
 CLONE_SECONDS = 1800
+# How long a server may send nothing.
+SILENCE_SECONDS = 45
+# Work on one commit, or on one defect's questions.
+STEP_SECONDS = 300
+# Work on one repository's commits in one run, summed over the workers.
 REPOSITORY_SECONDS = 3600
 
 PROMPT_CHARACTERS = 16_000
 HARD_PROMPT_CHARACTERS = 200_000
+
+# One sandboxed command of `verify`, with all the processes that it starts.
+INSTALL_SECONDS = 1200
+TEST_SECONDS = 300
+SANDBOX_MEMORY_BYTES = 4_000_000_000
+SANDBOX_DISK_BYTES = 4_000_000_000
+SANDBOX_OUTPUT_BYTES = 20_000_000
+SANDBOX_PROCESSES = 500
+# What the proof of one defect records.
+PROOF_TESTS = 50
+PROOF_TRIALS = 300
+FAILURE_CHARACTERS = 2000

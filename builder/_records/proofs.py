@@ -41,12 +41,3 @@ class Proof(Record, frozen=True, kw_only=True):
     trials: tuple[Trial, ...] = ()
     # A digest of how the tests were run. "" after a failure that may pass, such as a download.
     setup: str = ""
-
-
-class Recipe(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """How to run one repository's tests. docs/verify.md describes each field."""
-
-    test: str
-    install: str = ""
-    results: str = "junit.xml"
-    tools: tuple[str, ...] = ()
