@@ -39,5 +39,16 @@ class Proof(Record, frozen=True, kw_only=True):
     # The edits without which one of those tests fails, as (index of site, index of edit).
     needed_edits: tuple[tuple[int, int], ...] = ()
     trials: tuple[Trial, ...] = ()
+    # The files that hold the `fail_to_pass` tests.
+    test_files: tuple[str, ...] = ()
     # A digest of how the tests were run. "" after a failure that may pass, such as a download.
     setup: str = ""
+
+
+class Recipe(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How to run one repository's tests. docs/verify.md describes each field."""
+
+    test: str
+    install: str = ""
+    results: str = "junit.xml"
+    tools: tuple[str, ...] = ()
