@@ -17,6 +17,8 @@ FIX_LINES = 40
 CLONE_SECONDS = 1800
 # How long a server may send nothing.
 SILENCE_SECONDS = 45
+# How long a Dask scheduler may take to answer, and then to have a worker.
+SCHEDULER_SECONDS = 20
 # Work on one commit, or on one defect's questions.
 STEP_SECONDS = 300
 # Work on one repository's commits in one run, summed over the workers.

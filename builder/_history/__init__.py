@@ -1,0 +1,19 @@
+"""Reads git histories. No other package calls git, and this one never writes to a user's."""
+
+from builder._history.graph import Step
+from builder._history.locations import is_url, without_credentials
+from builder._history.process import GitError
+from builder._history.repository import Placed, Repository, open_repository
+from builder._history.traces import Traces, traces_of
+
+__all__ = [
+    "GitError",
+    "Placed",
+    "Repository",
+    "Step",
+    "Traces",
+    "is_url",
+    "open_repository",
+    "traces_of",
+    "without_credentials",
+]

@@ -1,0 +1,1 @@
+"""Wires the stages together: one module a job. No stage imports another."""

@@ -1,0 +1,17 @@
+"""How a long job tells its caller what is going on."""
+
+import logging
+
+
+class Progress:
+    """Shows nothing, and logs warnings. The command line draws a bar instead."""
+
+    def expect(self, unit: str, count: int) -> None:
+        """That many more "repositories", "commits" or "defects" are to be done."""
+
+    def advance(self, unit: str, count: int) -> None:
+        """That many are done."""
+
+    def warn(self, message: str) -> None:
+        """One commit or defect went wrong. The run goes on, and the next tries it again."""
+        logging.getLogger("builder").warning("%s", message)
