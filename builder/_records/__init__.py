@@ -5,7 +5,7 @@ from builder._records.commits import Commit, FileChange, Objects, Verdict
 from builder._records.context import Context, Definition
 from builder._records.defects import Defect, Edit, Isolation, RegressionTest, Site
 from builder._records.items import LETTERS, NONE_OF_THESE, TASKS, Item, item_id, render_prompt
-from builder._records.proofs import CaseResult, Proof, Trial, Version
+from builder._records.proofs import CaseResult, Proof, Recipe, Trial, Version
 
 __all__ = [
     "LETTERS",
@@ -22,6 +22,7 @@ __all__ = [
     "Item",
     "Objects",
     "Proof",
+    "Recipe",
     "Record",
     "RegressionTest",
     "Site",

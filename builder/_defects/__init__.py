@@ -1,0 +1,9 @@
+"""Isolates the defect that a fix commit removed."""
+
+from builder._defects.drops import DROP_REASONS
+from builder._defects.isolate import isolate, screen
+
+# Raise this whenever the same commit would give another result.
+VERSION = 1
+
+__all__ = ["DROP_REASONS", "VERSION", "isolate", "screen"]

@@ -1,0 +1,99 @@
+"""Finds the functions that a commit changed in one file."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from builder._defects.drops import DroppedError
+from builder._records import Edit, FileChange, Objects
+from builder._syntax.languages import language_of
+from builder._syntax.lines import added_lines, line_hunks
+from builder._syntax.outline import Outline, SourceFile, Span
+
+
+@dataclass
+class FunctionChanges:
+    # Each changed function, before and after.
+    pairs: list[tuple[Span, Span]] = field(default_factory=list)
+    added: list[Span] = field(default_factory=list)
+    removed: list[Span] = field(default_factory=list)
+    # Changed code that belongs to no function.
+    removed_outside: list[str] = field(default_factory=list)
+    added_outside: list[str] = field(default_factory=list)
+
+
+class ChangedFile:
+    """Both versions of a file in a known language."""
+
+    def __init__(self, change: FileChange, objects: Objects) -> None:
+        self.change = change
+        old, new = (objects.read(blob) if blob else b"" for blob in (change.old_blob, change.blob))
+        if old is None or new is None:
+            raise DroppedError("file_too_large", change.path)
+        language = language_of(change.path)
+        assert language
+        old_text, new_text = language.decode(old), language.decode(new)
+        if old_text is None or new_text is None or "\0" in old_text or "\0" in new_text:
+            raise DroppedError("undecodable", change.path)
+        self.language = language_of(change.path, new_text) or language
+        self.before = SourceFile(self.language, old_text)
+        self.after = SourceFile(self.language, new_text)
+
+    @cached_property
+    def hunks(self) -> list[Edit]:
+        return line_hunks(self.before.lines, self.after.lines)
+
+    @cached_property
+    def functions(self) -> FunctionChanges:
+        old_ranges = [range(hunk.start, hunk.end) for hunk in self.hunks]
+        new_ranges = added_lines(self.hunks)
+        old, new = _outline(self.before, old_ranges), _outline(self.after, new_ranges)
+        forward = self._counterparts(old.spans, new.spans)
+        backward = {after: before for before, after in forward.items()}
+        found = FunctionChanges()
+        kept, found.removed, found.removed_outside = _owners(self.before, old, old_ranges, forward)
+        grown, found.added, found.added_outside = _owners(self.after, new, new_ranges, backward)
+        touched = {*kept, *(backward[span] for span in grown)}
+        outermost = [s for s in touched if not any(o != s and o.holds(s) for o in touched)]
+        found.pairs = [(span, forward[span]) for span in sorted(outermost, key=lambda s: s.start)]
+        return found
+
+    def _counterparts(self, old: list[Span], new: list[Span]) -> dict[Span, Span]:
+        """Pairs functions by name; overloads, by the lines that they share."""
+
+        def likeness(pair: tuple[Span, Span]) -> float:
+            before = set(self.before.lines[pair[0].start : pair[0].end])
+            after = set(self.after.lines[pair[1].start : pair[1].end])
+            return len(before & after) / len(before | after)
+
+        namesakes = [(one, other) for one in old for other in new if one.symbol == other.symbol]
+        paired: dict[Span, Span] = {}
+        for one, other in sorted(namesakes, key=likeness, reverse=True):
+            if one not in paired and other not in paired.values():
+                paired[one] = other
+        return paired
+
+
+def _outline(file: SourceFile, ranges: list[range]) -> Outline:
+    """Takes in the line before each range too, where the other version may have a function."""
+    near = {line for lines in ranges for line in (lines or [lines.start - 1, lines.start])}
+    near |= {lines.start - 1 for lines in ranges}
+    return file.outline({line for line in near if 0 <= line < len(file.lines)})
+
+
+def _owners(
+    file: SourceFile, outline: Outline, ranges: list[range], paired: dict[Span, Span]
+) -> tuple[list[Span], list[Span], list[str]]:
+    """Sorts changed lines into lasting functions, functions of one version, and the rest."""
+    lasting = Outline([span for span in outline.spans if span in paired])
+    owners, unpaired, outside = [], [], []
+    for line in (line for lines in ranges for line in lines):
+        span = lasting.innermost(line) or outline.innermost(line)
+        if span and not span.is_test and span in paired:
+            owners.append(span)
+        elif line in outline.inert or not file.lines[line].strip():
+            continue
+        elif span is None:
+            outside.append(file.lines[line])
+        elif not span.is_test and span not in unpaired:
+            unpaired.append(span)
+    return owners, unpaired, outside

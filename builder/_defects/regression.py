@@ -1,0 +1,122 @@
+"""Finds the tests that a fix added or changed, and cuts long ones down to what is new."""
+
+import re
+from collections.abc import Iterator
+
+from builder._defects.drops import DroppedError
+from builder._defects.files import ChangedFile
+from builder._records import Commit, Objects, RegressionTest
+from builder._syntax.languages import file_role, language_of
+from builder._syntax.lines import added_lines, indentation, tokens
+from builder._syntax.outline import Span
+
+_MOST_FILES = 4
+_MOST_TESTS = 4
+_WHOLE_LINES = 25
+_MOST_LINES = 80
+_ASSIGNED = re.compile(
+    r"([$@\w]+)(?:, *[$\w]+)*(?::[^=]+)? *:?=(?![=>])|(?:def|class|function) (\w+)"
+)
+_CONTINUES = re.compile(r"[)\]}.\"'`]|(?:end|else|elif|except|finally|catch)\b")
+
+
+def regression_tests(
+    commit: Commit, objects: Objects, sources: list[ChangedFile]
+) -> tuple[RegressionTest, ...]:
+    """`sources` are searched too, since some languages keep tests beside the code."""
+    tests = [test for file in sources for test in _changed_tests(file)]
+    changes = [c for c in commit.changes if c.blob and file_role(c.path) == "test"]
+    for change in [c for c in changes if language_of(c.path)][:_MOST_FILES]:
+        try:
+            tests += _changed_tests(ChangedFile(change, objects))
+        except DroppedError:
+            continue
+    return tuple(tests[:_MOST_TESTS])
+
+
+def _changed_tests(file: ChangedFile) -> Iterator[RegressionTest]:
+    is_test_file = file_role(file.change.path) == "test"
+    new = [
+        line
+        for hunk, lines in zip(file.hunks, added_lines(file.hunks), strict=True)
+        if tokens("".join(hunk.added)) != tokens("".join(file.before.lines[hunk.start : hunk.end]))
+        for line in lines
+        if file.after.lines[line].strip()
+    ]
+    spans = [span for span in file.after.outline(new).spans if span.is_test or is_test_file]
+    # Where a language marks its tests, other functions of a test file are only helpers.
+    spans = [span for span in spans if span.is_test] or spans
+    for span in spans:
+        added = {line - span.start for line in new if span.start <= line < span.end}
+        if added and not any(other != span and other.holds(span) for other in spans):
+            yield from _excerpt(file, span, added)
+
+
+def _excerpt(file: ChangedFile, span: Span, added: set[int]) -> Iterator[RegressionTest]:
+    lines = file.after.lines[span.start : span.end]
+    kept = list(range(len(lines)))
+    if len(lines) > _WHOLE_LINES:
+        heading = next((n for n, line in enumerate(lines) if span.name[:20] in line), 0)
+        kept = _needed_lines(lines, heading, added)
+    if len(kept) > _MOST_LINES:
+        kept = _needed_table_rows(lines, kept, added)
+    if len(kept) <= _MOST_LINES:
+        yield RegressionTest(
+            path=file.change.path,
+            name=span.symbol,
+            text="\n".join(lines[number] for number in kept),
+            added=tuple(index for index, number in enumerate(kept) if number in added),
+        )
+
+
+def _statements(lines: list[str], numbers: list[int], depth: int) -> list[list[int]]:
+    """Splits lines wherever one starts at the given indentation."""
+    groups: list[list[int]] = []
+    for number in numbers:
+        line = lines[number]
+        starts = len(indentation(line)) == depth and line.strip()
+        if not groups or (starts and not _CONTINUES.match(line.lstrip())):
+            groups.append([])
+        groups[-1].append(number)
+    return groups
+
+
+def _needed_lines(lines: list[str], heading: int, added: set[int]) -> list[int]:
+    """The heading, the new statements, and the earlier ones that set up what those use."""
+    outer = len(indentation(lines[heading]))
+    inside = [n for n in range(heading + 1, len(lines)) if len(indentation(lines[n])) > outer]
+    if not inside or min(added) <= heading:
+        return list(range(len(lines)))
+    body = list(range(inside[0], inside[-1] + 1))
+    needed: list[int] = []
+    wanted: set[str] = set()
+    for group in reversed(_statements(lines, body, len(indentation(lines[inside[0]])))):
+        first = lines[group[0]].strip()
+        assigned = _ASSIGNED.search(first.partition("(")[0])
+        name = (assigned[1] or assigned[2]) if assigned else None
+        # A line such as `parser.add(...)` or `@app.route` may prepare an object that is used.
+        prepared = re.match(r"@?([$\w]+)(?:\.|->|\[)", first)
+        prepares = prepared and prepared[1] in wanted and not re.search("(?i)assert|expect", first)
+        if added.intersection(group) or name in wanted or prepares:
+            wanted.discard(name or "")
+            used = tokens(" ".join(lines[number] for number in group))
+            wanted |= {token for token in used[bool(name) :] if token not in ("self", "t", "$this")}
+            needed[:0] = group
+    return [*range(body[0]), *needed, *range(body[-1] + 1, len(lines))]
+
+
+def _needed_table_rows(lines: list[str], kept: list[int], added: set[int]) -> list[int]:
+    """Of a long table of cases, only the rows that are new."""
+    depth = min(len(indentation(lines[number])) for number in added)
+    start = end = kept.index(min(added)) if min(added) in kept else 0
+
+    def is_inside(index: int) -> bool:
+        line = lines[kept[index]]
+        return len(indentation(line)) >= depth or not line.strip()
+
+    while start and is_inside(start - 1):
+        start -= 1
+    while end < len(kept) and is_inside(end):
+        end += 1
+    rows = _statements(lines, kept[start:end], depth)
+    return [*kept[:start], *(n for row in rows if added & set(row) for n in row), *kept[end:]]

@@ -1,0 +1,122 @@
+"""Tells the lines that change a function's behaviour from the clean-up beside them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from builder._defects.drops import DroppedError
+from builder._records import Edit
+from builder._syntax.canonical import behaviour
+from builder._syntax.comments import uncommented
+from builder._syntax.lines import apply_edits, line_hunks, splice
+from builder._syntax.scopes import scopes_of
+from builder._syntax.tree import Function, parse_function
+
+# Each hunk costs a parse, and this many cannot be one small fix.
+_MOST_HUNKS = 30
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A function, the edits that mend it, and the function with those edits alone."""
+
+    faulty: Function
+    edits: tuple[Edit, ...]
+    fixed: Function
+    # Counted from 0. For an insertion, the line before it.
+    faulty_lines: tuple[int, ...]
+
+
+def untangle(before: Function, after: Function) -> Fix | None:
+    """None if the two versions behave alike."""
+    if behaviour(before) == behaviour(after):
+        return None
+    after = _with_old_names(before, after)
+    old_lines = uncommented(before.language, before.text)
+    edits = _code_hunks(before, after, old_lines)
+    if len(edits) > _MOST_HUNKS:
+        raise DroppedError("change_too_large")
+
+    def applied(chosen: Sequence[Edit]) -> Function | None:
+        function = parse_function(before.language, "\n".join(apply_edits(before.lines, chosen)))
+        return function if function and behaviour(function) == behaviour(after) else None
+
+    for edit in list(edits):
+        rest = [other for other in edits if other != edit]
+        if rest and applied(rest):
+            edits = rest
+    fixed = applied(edits)
+    if fixed is None:
+        raise DroppedError("unparsable")
+    edits = _joined(edits)
+    lines = {line for edit in edits for line in _faulty_lines(edit, old_lines)}
+    return Fix(before, tuple(edits), fixed, tuple(sorted(lines)))
+
+
+def _with_old_names(before: Function, after: Function) -> Function:
+    """Undoes each renaming of a local that the commit made beside the fix."""
+    old_names = dict.fromkeys(local.name for local in scopes_of(before).locals)
+    for new in [local.name for local in scopes_of(after).locals if local.name not in old_names]:
+        used = {node.text for node in after.nodes if node.is_variable}
+        uses = [node for node in after.nodes if node.is_variable and node.text == new]
+        texts = [after.text] + [
+            splice(after.text, [(node.start, node.end, old) for node in uses])
+            for old in old_names
+            if old not in used
+        ]
+        closest = max(texts, key=lambda text: len(set(text.split("\n")) & set(before.lines)))
+        after = parse_function(after.language, closest) or after
+    return after
+
+
+def _code_hunks(before: Function, after: Function, old_lines: list[str | None]) -> list[Edit]:
+    """The hunks between the two versions' code, as small as they go, without any comment."""
+    numbers = [number for number, line in enumerate(old_lines) if line is not None]
+    old = [line for line in old_lines if line is not None]
+    new = [line for line in uncommented(after.language, after.text) if line is not None]
+    written = line_hunks(before.lines, after.lines)
+    numbers.append(len(old_lines))
+    edits = []
+    for hunk in line_hunks(old, new):
+        if hunk.start == hunk.end:
+            # Comments may stand in the gap; insert where the commit did.
+            gap = range(numbers[hunk.start - 1] + 1 if hunk.start else 0, numbers[hunk.start] + 1)
+            line = max((each.end for each in written if each.end in gap), default=gap[-1])
+            edits.append(Edit(line, line, hunk.added))
+        elif hunk.end - hunk.start == len(hunk.added):
+            pairs = zip(numbers[hunk.start :], hunk.added, strict=False)
+            edits += [Edit(line, line + 1, (text,)) for line, text in pairs]
+        else:
+            edits.append(Edit(numbers[hunk.start], numbers[hunk.end - 1] + 1, hunk.added))
+    return edits
+
+
+def _joined(edits: list[Edit]) -> list[Edit]:
+    joined: list[Edit] = []
+    for edit in edits:
+        if joined and joined[-1].end == edit.start:
+            previous = joined.pop()
+            edit = Edit(previous.start, edit.end, previous.added + edit.added)
+        joined.append(edit)
+    return joined
+
+
+def _faulty_lines(edit: Edit, old_lines: list[str | None]) -> Iterator[int]:
+    """Lines that only move sideways, as when they are wrapped in a test, are not at fault."""
+    numbers = [number for number in range(edit.start, edit.end) if old_lines[number]]
+    old = [(old_lines[number] or "").strip() for number in numbers]
+    hunks = line_hunks(old, [line.strip() for line in edit.added])
+    telling = [
+        hunk for hunk in hunks if not _only_closes([*old[hunk.start : hunk.end], *hunk.added])
+    ]
+    if not hunks:
+        yield from numbers
+    for hunk in telling or hunks:
+        if hunk.start < hunk.end:
+            yield from numbers[hunk.start : hunk.end]
+        else:
+            yield numbers[hunk.start - 1] if hunk.start else max(edit.start - 1, 0)
+
+
+def _only_closes(lines: list[str]) -> bool:
+    return all(re.fullmatch(r"[)\]};,\s]*|end", line) for line in lines)

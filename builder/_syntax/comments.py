@@ -1,0 +1,52 @@
+"""Takes the comments and blank lines out of a piece of code."""
+
+import tree_sitter
+
+from builder._syntax.languages import Language
+
+# Marks where a comment stood. Source text with a NUL in it is never parsed.
+_GAP = b"\0"
+
+
+def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list[str | None]:
+    """Each line without its comments, or None if it holds no code.
+
+    A docstring keeps its first `docstring_lines` lines and its last; with 0, none.
+    """
+    for opening, closing in language.settings.frames:
+        tree = language.parse(opening + text + closing)
+        if not tree.has_error:
+            break
+    captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
+    spans = [(node.start_byte, node.end_byte) for node in captures.get("comment", [])]
+    for node in captures.get("docstring", []):
+        rows = (node.text or b"").split(b"\n")
+        if not docstring_lines:
+            spans.append((node.start_byte, node.end_byte))
+        elif len(rows) > docstring_lines + 1:
+            kept = sum(len(row) + 1 for row in rows[:docstring_lines])
+            spans.append((node.start_byte + kept, node.end_byte - len(rows[-1]) - 1))
+    source = bytearray((opening + text + closing).encode())
+    for start, end in sorted(set(spans), reverse=True):
+        end -= source[end - 1 : end] == b"\n"
+        source[start:end] = _GAP + (b"\n" + _GAP) * source[start:end].count(b"\n")
+    first = opening.count("\n")
+    lines = source.decode().split("\n")[first : first + text.count("\n") + 1]
+    quoted = set() if all(map(str.strip, lines)) else _rows_in_strings(language, tree)
+    return [_closed_up(line, row in quoted) for row, line in enumerate(lines, first)]
+
+
+def _rows_in_strings(language: Language, tree: tree_sitter.Node) -> set[int]:
+    strings = tree_sitter.QueryCursor(language.roles_query).captures(tree).get("string", [])
+    return {row for node in strings for row in range(node.start_point.row, node.end_point.row)}
+
+
+def _closed_up(line: str, is_in_string: bool) -> str | None:
+    if "\0" in line:
+        return line.replace("\0 ", "").replace("\0", "").rstrip() or None
+    return line if is_in_string or line.strip() else None
+
+
+def without_comments(language: Language, text: str, docstring_lines: int = 0) -> str:
+    lines = uncommented(language, text, docstring_lines)
+    return "\n".join(line for line in lines if line is not None)

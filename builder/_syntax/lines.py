@@ -1,0 +1,85 @@
+"""Differences between texts, by whole lines."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rapidfuzz.distance import Indel
+
+from builder._records import Edit
+
+_TOKEN = re.compile(r"[$@]*\w+|[<>=!]=+|&&|\|\||->|=>|::|\S")
+
+
+def tokens(text: str) -> list[str]:
+    """A rough split that works on any fragment of any language."""
+    return _TOKEN.findall(text)
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def line_hunks(before: Sequence[str], after: Sequence[str]) -> list[Edit]:
+    """The fewest edits that turn one list of lines into the other."""
+    numbers: dict[str, int] = {}
+    old = [numbers.setdefault(line, len(numbers)) for line in before]
+    new = [numbers.setdefault(line, len(numbers)) for line in after]
+    hunks: list[Edit] = []
+    for tag, start, end, new_start, new_end in Indel.opcodes(old, new):
+        if tag != "equal":
+            added = tuple(after[new_start:new_end])
+            if hunks and hunks[-1].end == start:
+                previous = hunks.pop()
+                start, added = previous.start, previous.added + added
+            hunks.append(Edit(start, end, added))
+    for index, hunk in enumerate(hunks):
+        floor = hunks[index - 1].end + 1 if index else 0
+        ceiling = hunks[index + 1].start - 1 if index + 1 < len(hunks) else len(before)
+        hunks[index] = _settled(hunk, before, floor, ceiling)
+    return hunks
+
+
+def _settled(hunk: Edit, lines: Sequence[str], floor: int, ceiling: int) -> Edit:
+    """An insertion or deletion can slide along equal lines. Stop it around whole statements."""
+    if hunk.added and hunk.start != hunk.end:
+        return hunk
+    block = hunk.added or tuple(lines[hunk.start : hunk.end])
+    width = hunk.end - hunk.start
+    start = hunk.start
+    while start > floor and lines[start - 1] == block[-1]:
+        start, block = start - 1, (block[-1], *block[:-1])
+    places = [(start, block)]
+    while start + width < ceiling and lines[start + width] == block[0]:
+        start, block = start + 1, (*block[1:], block[0])
+        places.append((start, block))
+    start, block = min(places, key=lambda place: _raggedness(place[1]))
+    return Edit(start, start + width, block if hunk.added else ())
+
+
+def _raggedness(block: Sequence[str]) -> tuple[bool, int, int]:
+    filled = [line for line in block if line.strip()] or [""]
+    closes = bool(re.match(r"\s*([)\]}]|end\b)", filled[0]))
+    return closes, len(indentation(filled[0])), len(indentation(filled[-1]))
+
+
+def apply_edits(lines: Sequence[str], edits: Iterable[Edit]) -> list[str]:
+    result = list(lines)
+    for edit in sorted(edits, reverse=True):
+        result[edit.start : edit.end] = edit.added
+    return result
+
+
+def added_lines(hunks: Iterable[Edit]) -> list[range]:
+    """Where each hunk's added lines stand in the new text."""
+    ranges, shift = [], 0
+    for hunk in hunks:
+        ranges.append(range(hunk.start + shift, hunk.start + shift + len(hunk.added)))
+        shift += len(hunk.added) - (hunk.end - hunk.start)
+    return ranges
+
+
+def splice(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
+    """The text with each range of characters replaced. The ranges must not overlap."""
+    for start, end, new in sorted(replacements, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text

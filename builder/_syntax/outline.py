@@ -1,0 +1,138 @@
+"""Where a file's functions, tests, imports and comments stand."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import tree_sitter
+
+from builder._syntax.landmarks import Landmarks
+from builder._syntax.languages import Language
+
+
+@dataclass(frozen=True)
+class Span:
+    """The lines of a function or a test, from `start` up to `end`, counted from 0."""
+
+    symbol: str
+    name: str
+    start: int
+    end: int
+    is_test: bool
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+@dataclass
+class Outline:
+    spans: list[Span] = field(default_factory=list)
+    # Lines outside functions that cannot hold a defect: imports, comments, test modules.
+    inert: set[int] = field(default_factory=set)
+
+    def innermost(self, line: int) -> Span | None:
+        holders = [span for span in self.spans if span.start <= line < span.end]
+        return min(holders, key=lambda span: span.end - span.start, default=None)
+
+
+class SourceFile:
+    """A file's text, parsed no further than the lines asked about."""
+
+    def __init__(self, language: Language, text: str) -> None:
+        self.language = language
+        self.text = text
+        self.lines = text.split("\n")
+
+    @cached_property
+    def _landmarks(self) -> Landmarks | None:
+        pattern = self.language.settings.landmarks
+        return Landmarks(pattern, self.text) if pattern else None
+
+    @cached_property
+    def _whole(self) -> tree_sitter.Node:
+        return self.language.parse(self.text)
+
+    @property
+    def is_generated(self) -> bool:
+        return bool(re.search(self.language.settings.generated, self.text[:1500]))
+
+    def text_of(self, span: Span) -> str:
+        return "\n".join(self.lines[span.start : span.end])
+
+    def outline(self, lines: Collection[int]) -> Outline:
+        """An outline that is complete for the given lines."""
+        if not lines:
+            return Outline()
+        tree = None
+        if self._landmarks:
+            tree = self.language.parse(self._landmarks.excerpt(self.lines, lines))
+        if tree is None or tree.has_error:
+            tree = self._whole
+        cursor = tree_sitter.QueryCursor(self.language.outline_query)
+        cursor.set_point_range((min(lines), 0), (max(lines) + 1, 0))
+        return _read_outline(self, [captures for _, captures in cursor.matches(tree)])
+
+    def lines_naming(self, name: str) -> list[int]:
+        found, line, offset = [], 0, 0
+        for match in re.finditer(re.escape(name) + r"(?!\w)", self.text):
+            if not re.match(r"\w", self.text[match.start() - 1 : match.start()]):
+                line += self.text.count("\n", offset, match.start())
+                offset = match.start()
+                found.append(line)
+        return found
+
+    def functions_named(self, name: str) -> list[Span]:
+        lines = self.lines_naming(name)
+        if self._landmarks:
+            lines = [line for line in lines if self._landmarks.starts_function(line)]
+        return [span for span in self.outline(lines).spans if span.name == name]
+
+    def functions_at(self, lines: Collection[int]) -> list[Span]:
+        outline = self.outline(lines)
+        return list(dict.fromkeys(filter(None, map(outline.innermost, lines))))
+
+
+def _rows(node: tree_sitter.Node) -> range:
+    end = node.end_point
+    return range(node.start_point.row, end.row + (end.column > 0))
+
+
+def _text(nodes: Iterable[tree_sitter.Node]) -> str:
+    return " ".join(b"".join(node.text or b"" for node in nodes).decode().split())
+
+
+def _read_outline(file: SourceFile, matches: list[dict[str, list[tree_sitter.Node]]]) -> Outline:
+    outline = Outline()
+    tests = [node for match in matches for node in match.get("test", [])]
+    # A decorated function matches twice under one name; the wider match is the whole of it.
+    named: dict[int, tuple[tree_sitter.Node, str, str, bool]] = {}
+    for match in matches:
+        for node in (*match.get("import", []), *match.get("test", [])):
+            outline.inert.update(_rows(node))
+        for node in (*match.get("comment", []), *match.get("docstring", [])):
+            first = file.lines[node.start_point.row].encode()[: node.start_point.column]
+            outline.inert.update(_rows(node)[bool(first.strip()) :])
+        for role in ("container", "function", "test"):
+            if role in match and f"{role}.name" in match:
+                node, names = match[role][0], match[f"{role}.name"]
+                known = named.get(names[0].start_byte)
+                if not known or node.start_byte < known[0].start_byte:
+                    owner = _text(match.get("function.owner", []))
+                    entry = (node, owner, _text(names).strip("\"'`"), role != "container")
+                    named[names[0].start_byte] = entry
+    tests.sort(key=lambda node: node.start_byte)
+    test_starts = [node.start_byte for node in tests]
+    enclosing: list[tuple[int, str]] = []
+    for node, owner, name, has_span in sorted(named.values(), key=lambda e: e[0].start_byte):
+        enclosing = [(end, outer) for end, outer in enclosing if end >= node.end_byte]
+        enclosing.append((node.end_byte, name))
+        if has_span:
+            parts = [*(outer for _, outer in enclosing[:-1]), owner, name]
+            symbol = file.language.settings.separator.join(filter(None, parts))
+            earlier = tests[: bisect_right(test_starts, node.end_byte - 1)]
+            is_test = any(test.end_byte >= node.end_byte for test in earlier)
+            rows = _rows(node)
+            outline.spans.append(Span(symbol, name, rows.start, rows.stop, is_test))
+    return outline

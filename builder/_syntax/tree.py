@@ -1,0 +1,230 @@
+"""One function as a tree of plain nodes, labelled with the roles that all languages share."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import accumulate
+
+import tree_sitter
+
+from builder import _limits
+from builder._syntax.languages import Language
+
+_NO_ROLES: frozenset[str] = frozenset()
+# A name with one of these roles refers to no variable.
+_LABELS = frozenset({"member.name", "label", "type", "function.name"})
+_UNSEEN = frozenset({"comment", "docstring", "cosmetic"})
+
+
+class Node:
+    """A piece of syntax. Offsets count characters of the function's text."""
+
+    __slots__ = ("children", "end", "named", "parent", "roles", "shape", "source", "start", "type")
+
+    def __init__(self, source: str, start: int, end: int, parent: "Node | None") -> None:
+        self.source = source
+        self.start = start
+        self.end = end
+        self.parent = parent
+        self.type = ""
+        self.named = False
+        self.roles = _NO_ROLES
+        self.children: list[Node] = []
+        self.shape: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.source[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.count("\n", 0, self.start)
+
+    @property
+    def last_line(self) -> int:
+        return self.source.count("\n", 0, max(self.end - 1, self.start))
+
+    @property
+    def visible(self) -> list["Node"]:
+        """The children that bear on behaviour."""
+        return [
+            child
+            for child in self.children
+            if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles)
+        ]
+
+    @property
+    def operands(self) -> list["Node"]:
+        """The visible children, without keywords, brackets and operators."""
+        return [child for child in self.visible if child.named and not child.has("operator")]
+
+    @property
+    def bare(self) -> "Node":
+        """This node, without the brackets around it."""
+        node = self
+        while node.has("group") and len(node.operands) == 1:
+            node = node.operands[0]
+        return node
+
+    @property
+    def operator(self) -> str:
+        return " ".join(child.text for child in self.children if child.has("operator"))
+
+    @property
+    def is_variable(self) -> bool:
+        return "name" in self.roles and _LABELS.isdisjoint(self.roles)
+
+    @property
+    def is_statement(self) -> bool:
+        return self.named and self.parent is not None and self.parent.has("block")
+
+    @property
+    def statement(self) -> "Node | None":
+        """The innermost statement that holds this node."""
+        return next((node for node in (self, *self.ancestors()) if node.is_statement), None)
+
+    @property
+    def core(self) -> "Node":
+        """What a statement consists of: the call in `call();`."""
+        node = self
+        while not node.roles - {"scope"} and len(node.visible) == 1:
+            node = node.visible[0]
+        return node
+
+    def has(self, *roles: str) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+    def holds(self, other: "Node") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def within(self, *roles: str) -> bool:
+        return any(node.has(*roles) for node in (self, *self.ancestors()))
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def walk(self, *, into_blocks: bool = True) -> Iterator["Node"]:
+        """This node and its visible descendants, in reading order."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            if node.children:
+                below = node.visible
+                stack += reversed(
+                    below if into_blocks else [n for n in below if not n.has("block")]
+                )
+
+    def find(self, *roles: str) -> list["Node"]:
+        return [node for node in self.walk() if node.has(*roles)]
+
+    def leaves(self) -> list["Node"]:
+        return [node for node in self.walk() if not node.children]
+
+    def part(self, role: str) -> "Node | None":
+        """The nearest descendant in a role such as "call.name", unless it is another call's."""
+        family = role.partition(".")[0]
+        queue = deque(self.children)
+        while queue:
+            node = queue.popleft()
+            if node.has(role):
+                return node
+            if not node.has(family, "call.arguments", "block"):
+                queue += node.children
+        return None
+
+
+class Function:
+    """A function's whole lines, parsed apart from its file."""
+
+    def __init__(self, language: Language, text: str, root: Node) -> None:
+        self.language = language
+        self.text = text
+        self.root = root
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return list(self.root.walk())
+
+    @cached_property
+    def statements(self) -> list[Node]:
+        return [node for node in self.nodes if node.is_statement]
+
+    def find(self, *roles: str) -> list[Node]:
+        return [node for node in self.nodes if node.has(*roles)]
+
+
+@lru_cache(maxsize=128)
+def parse_function(language: Language, text: str) -> Function | None:
+    """None if the text is not one whole function, or nests too deeply."""
+    for opening, closing in language.settings.frames:
+        tree = language.parse(opening + text + closing)
+        if tree.has_error:
+            continue
+        captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
+        shift = len(opening.encode())
+        functions = [node for node in captures.get("function", []) if node.start_byte >= shift]
+        widest = max(functions, key=lambda node: node.end_byte - node.start_byte, default=None)
+        if widest and widest.start_point.row == opening.count("\n"):
+            captures |= tree_sitter.QueryCursor(language.roles_query).captures(widest)
+            root = _convert(widest, _roles_by_node(captures), text, shift)
+            return Function(language, text, root) if root else None
+    return None
+
+
+def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, frozenset[str]]:
+    roles: dict[int, frozenset[str]] = {}
+    for role, nodes in captures.items():
+        if not role.startswith("_"):
+            added = frozenset({role})
+            for node in nodes:
+                roles[node.id] = roles[node.id] | added if node.id in roles else added
+    return roles
+
+
+def _convert(
+    top: tree_sitter.Node, roles: dict[int, frozenset[str]], text: str, shift: int
+) -> Node | None:
+    offsets = None
+    if not text.isascii():
+        starts = accumulate((len(character.encode()) for character in text), initial=0)
+        offsets = {byte: index for index, byte in enumerate(starts)}
+
+    def build(raw: tree_sitter.Node, parent: Node | None, depth: int) -> Node:
+        if depth > _limits.NESTING:
+            raise RecursionError
+        start, end = raw.start_byte - shift, raw.end_byte - shift
+        if offsets:
+            start, end = offsets.get(start, len(text)), offsets.get(end, len(text))
+        node = Node(text, start, min(end, len(text)), parent)
+        node.type, node.named, node.roles = raw.type, raw.is_named, roles.get(raw.id, _NO_ROLES)
+        if raw.child_count:
+            node.children = [build(child, node, depth + 1) for child in raw.children]
+            if _is_atom(node):
+                node.children = []
+        return node
+
+    try:
+        return build(top, None, 0)
+    except RecursionError:
+        return None
+
+
+def _is_atom(node: Node) -> bool:
+    """Whether a node is read as one token: a name, a literal, or text between its children."""
+    if node.has("name", "number", "constant", "comment", "operator"):
+        return True
+    if node.has("string"):
+        return not any(inner.has("name") for inner in node.walk())
+    if node.parent and node.parent.has("string"):
+        covered = "".join(child.text for child in node.children)
+        return re.sub(r"\s", "", covered) != re.sub(r"\s", "", node.text)
+    return False
