@@ -39,7 +39,8 @@ def license_of(root: Mapping[str, str], read: Callable[[str], bytes | None]) -> 
         return ""
     plain = {spdx for name in names if _PLAIN_NAME.fullmatch(name) for spdx in found[name] or ()}
     every = {spdx for licenses in found.values() for spdx in licenses or ()}
-    if lesser := {spdx for spdx in every if spdx.startswith("LGPL")}:
+    lesser = {spdx for spdx in every if spdx.startswith("LGPL")}
+    if lesser and any(spdx.startswith("GPL") for spdx in plain):
         # The LGPL is shipped beside the GPL, which it amends.
         plain = {spdx for spdx in plain if not spdx.startswith("GPL")} | lesser
     return " AND ".join(sorted(plain)) or " OR ".join(sorted(every))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent import futures
 from concurrent.futures import Future
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar
 
 from builder import _limits
@@ -11,7 +12,7 @@ from builder._errors import BuilderError
 from builder._pipeline.executors import WorkerLostError, Workers
 
 try:
-    import distributed
+    distributed: Any = import_module("distributed")
 except ImportError as error:
     advice = 'In builder\'s folder, run: pip install ".[dask]"'
     raise BuilderError(f"--scheduler needs Dask. {advice}") from error
@@ -24,7 +25,7 @@ class ClusterWorkers(Workers):
 
     def __init__(self, address: str) -> None:
         self._address = address
-        self._running: dict[Future[Any], distributed.Future] = {}
+        self._running: dict[Future[Any], Any] = {}
         seconds = _limits.SCHEDULER_SECONDS
         try:
             self._client = distributed.Client(address, timeout=seconds, set_as_default=False)
@@ -55,7 +56,7 @@ class ClusterWorkers(Workers):
         finally:
             self._client.close()
 
-    def _finish(self, future: Future[T], remote: distributed.Future) -> None:
+    def _finish(self, future: Future[T], remote: Any) -> None:
         try:
             future.set_result(remote.result())
         except distributed.KilledWorker:

@@ -56,7 +56,7 @@ def _explain(repository: Repository, commit: Commit) -> Explanation:
         is_fix=is_fix,
         probability=verdict.probability,
         dropped=dropped,
-        reasons=(*verdict.reasons, *isolation.notes, *(DROP_REASONS[each] for each in obstacles)),
+        reasons=(*verdict.reasons, *isolation.notes, *(_sentence(each) for each in obstacles)),
         defects=(isolation.defect,) if is_fix and isolation.defect else (),
     )
 
@@ -76,8 +76,12 @@ def _settled(repository: Repository, explanations: list[Explanation]) -> list[Ex
         return [_with_fate(e, *fate_of(database, source.repo, e.commit)) for e in explanations]
 
 
+def _sentence(reason: str) -> str:
+    return f"The commit {DROP_REASONS[reason]}."
+
+
 def _with_fate(explanation: Explanation, dropped: str, cause: str) -> Explanation:
     if not dropped:
         return explanation
-    reasons = (*explanation.reasons, f"{DROP_REASONS[dropped]} See {cause[:12]}.")
+    reasons = (*explanation.reasons, f"{_sentence(dropped)} See {cause[:12]}.")
     return replace(explanation, dropped=dropped, reasons=reasons)

@@ -75,12 +75,12 @@ class _ItemLines:
 
 
 def _repositories(database: Database) -> tuple[RepositoryReport, ...]:
-    counts: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for repo, reason, count in database.rows(
         """SELECT repo, dropped, count(*) FROM commits WHERE dropped != '' GROUP BY 1, 2
         UNION ALL SELECT repo, dropped, count(*) FROM fates GROUP BY 1, 2"""
     ):
-        counts[repo][reason] = count
+        counts[repo][reason] += count
     return tuple(
         RepositoryReport(
             repo=repo,

@@ -69,7 +69,15 @@ CREATE TABLE taken_back (
     PRIMARY KEY (repo, commit_id)
 );
 
--- Derived: each candidate is kept (''), 'reverted' or a 'duplicate', because of the commit `cause`.
+-- Derived: the commits that undo a fix without saying so.
+CREATE TABLE undoings (
+    repo TEXT NOT NULL,
+    commit_id TEXT NOT NULL,
+    undone TEXT NOT NULL,
+    PRIMARY KEY (repo, commit_id)
+);
+
+-- Derived: each candidate is kept (''), or dropped because of the commit `cause`.
 CREATE TABLE fates (
     repo TEXT NOT NULL,
     commit_id TEXT NOT NULL,
@@ -96,6 +104,6 @@ CROSS JOIN candidates c USING (repo, commit_id)
 LEFT JOIN proofs p ON p.defect_id = f.defect_id
 WHERE f.dropped = '';
 
--- Repositories with commits examined since `taken_back` and `fates` were derived.
+-- Repositories with commits examined since the derived tables were filled.
 CREATE TABLE unsettled (repo TEXT PRIMARY KEY);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value);
