@@ -1,0 +1,57 @@
+"""`builder eval`: run a model through Inspect, and score it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from builder._cli._scores import cutoff_option, json_option, print_results, store_option, tell
+
+
+@click.command()
+@click.argument("source", metavar="ITEMS_OR_RELEASE", type=click.Path(path_type=Path))
+@click.option("--model", required=True, metavar="PROVIDER/NAME", help="Any model Inspect knows.")
+@click.option("--base-url", metavar="URL", help="The model's server, if not the provider's own.")
+@click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Ask about N defects, not all."
+)
+@click.option("--max-tokens", type=click.IntRange(min=1), metavar="N", help="The longest reply.")
+@click.option("--no-ablations", is_flag=True, help="Send whole prompts only.")
+@cutoff_option
+@store_option
+@json_option
+def command(
+    source: Path,
+    model: str,
+    base_url: str | None,
+    limit: int | None,
+    max_tokens: int | None,
+    no_ablations: bool,
+    cutoff: str,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Run a model through Inspect, and score it.
+
+    It is sent every prompt, and each base question again with the code, the symptom or all but
+    the options withheld. If the run stops, the same command carries on where it left off.
+    """
+    from builder._pipeline.evaluating import evaluate
+    from builder._pipeline.exams import open_exam
+    from builder._pipeline.scoring import score
+    from builder._scoring import check_cutoff
+
+    check_cutoff(cutoff)
+    exam = open_exam(source, out)
+    exam = replace(exam, store=exam.store or Path("output"))
+    log = evaluate(
+        exam,
+        model,
+        base_url=base_url,
+        limit=limit,
+        max_tokens=max_tokens,
+        ablations=not no_ablations,
+        tell=tell,
+    )
+    tell(f"Inspect's log is {log}")
+    print_results(score(exam, [log], cutoff=cutoff, tell=tell), as_json, in_full=1)

@@ -1,0 +1,88 @@
+"""An exam is whatever a model can be scored on: a release, a store's items, or a file of items."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from builder._errors import BuilderError
+from builder._files import read_records, write_records
+from builder._records import Item, digest
+from builder._records.releases import MANIFEST, Manifest, read_manifest, read_manifests
+from builder._scoring import Run
+
+UNRELEASED = "unreleased"
+
+
+@dataclass(frozen=True)
+class Exam:
+    """Items, and the store that keeps their scores, if there is one."""
+
+    name: str
+    folder: Path
+    items: tuple[Item, ...]
+    store: Path | None
+    manifest: Manifest | None = None
+
+    def kept_runs(self) -> list[Run]:
+        """The latest run of each model, on these items or on the versions that they patch."""
+        if not self.store:
+            return []
+        runs = {
+            run.model: run
+            for version in reversed(self.lineage())
+            for path in sorted((self.store / "scores" / version).glob("*.json"))
+            for run in read_records(path, Run)
+        }
+        return [runs[model] for model in sorted(runs)]
+
+    def keep(self, run: Run) -> Path:
+        assert self.store
+        path = self.store / "scores" / self.name / f"{file_name(run.model)}.json"
+        write_records(path, [run])
+        return path
+
+    def lineage(self) -> list[str]:
+        """This version, then the one that it patches, and so on."""
+        if not (self.manifest and self.store):
+            return [self.name]
+        siblings = read_manifests(self.store / "releases").values()
+        amends = {each.version: each.amends for each in (*siblings, self.manifest)}
+        versions = [self.name]
+        while (base := amends.get(versions[-1])) and base not in versions:
+            versions.append(base)
+        return versions
+
+
+def file_name(model: str) -> str:
+    """Readable, and distinct for distinct names even where case is ignored."""
+    readable = quote(model.replace("/", "_").replace(" ", "_"), safe="").replace("%", "")
+    return f"{readable[:80].lstrip('.')}-{digest(model)[:6]}"
+
+
+def open_exam(path: Path, store: Path | None = None) -> Exam:
+    """Without `store`, scores are kept in the store that `path` is, or lies in."""
+    if path.name == "items.jsonl" and _is_store(path.parent):
+        path = path.parent
+    if (path / MANIFEST).is_file():
+        manifest = read_manifest(path)
+        files = [path / name for name in manifest.data_files.values()]
+        if not store and path.resolve().parent.name in ("releases", "sealed"):
+            store = path.resolve().parents[1]
+        return Exam(manifest.version, path, _read_items(files), store, manifest)
+    if _is_store(path):
+        return Exam(UNRELEASED, path, _read_items([path / "items.jsonl"]), store or path)
+    if path.is_dir():
+        raise BuilderError(f"{path} is neither a release nor a store that `builder mine` made.")
+    return Exam(UNRELEASED, path.parent, _read_items([path]), store)
+
+
+def _is_store(folder: Path) -> bool:
+    return (folder / "items.jsonl").is_file() and (folder / "defects.jsonl").is_file()
+
+
+def _read_items(files: list[Path]) -> tuple[Item, ...]:
+    items = {item.id: item for file in files for item in read_records(file, Item)}
+    for item in items.values():
+        if len(item.choices) < 2 or not 0 <= item.answer < len(item.choices):
+            raise BuilderError(f"Item {item.id} needs two or more choices, and one as its answer.")
+    return tuple(items.values())

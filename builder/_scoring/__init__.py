@@ -1,0 +1,31 @@
+"""From a model's replies to its scores, a diagnosis, and a verdict on the release."""
+
+from builder._scoring.anchors import Link, link
+from builder._scoring.asking import ask
+from builder._scoring.intervals import Estimate
+from builder._scoring.measures import Accuracy, Gap
+from builder._scoring.replies import Replies, read_replies
+from builder._scoring.results import Results, sum_up
+from builder._scoring.rotation import Rotation
+from builder._scoring.runs import ABLATIONS, Run, ablated_id, check_cutoff, make_run
+from builder._scoring.scores import Score
+
+__all__ = [
+    "ABLATIONS",
+    "Accuracy",
+    "Estimate",
+    "Gap",
+    "Link",
+    "Replies",
+    "Results",
+    "Rotation",
+    "Run",
+    "Score",
+    "ablated_id",
+    "ask",
+    "check_cutoff",
+    "link",
+    "make_run",
+    "read_replies",
+    "sum_up",
+]

@@ -1,0 +1,69 @@
+"""Puts prompts to a model through Inspect, which owns the clients, the retries and the log."""
+
+import contextlib
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from builder._errors import BuilderError
+from builder._records import Item
+from builder._scoring.inspect_logs import need_inspect
+from builder._scoring.parsing import read_reply
+
+# Left alone, Inspect waits for a dead server for ever.
+REQUEST_RETRIES = 3
+FAILED_PROMPTS = 0.1
+
+
+def ask(
+    prompts: Mapping[str, tuple[str, Item]],
+    model: str,
+    logs: Path,
+    base_url: str | None = None,
+    max_tokens: int | None = None,
+) -> Path:
+    """Send each (prompt, item), by id, and return the log. Replies already in `logs` are reused."""
+    need_inspect("`builder eval`")
+    from inspect_ai import Task, eval_set
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import get_model
+    from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer
+    from inspect_ai.solver import TaskState, generate
+
+    @scorer(metrics=[accuracy()])
+    def letter() -> Scorer:
+        async def mark(state: TaskState, target: Target) -> Score:
+            pick = read_reply(state.output.completion, prompts[str(state.sample_id)][1].choices)
+            return Score(value="C" if pick == target.text else "I", answer=pick)
+
+        return mark
+
+    samples = [Sample(id=key, input=text, target=i.target) for key, (text, i) in prompts.items()]
+    task = Task(dataset=samples, solver=generate(), scorer=letter(), name="builder")
+    with contextlib.redirect_stdout(sys.stderr):
+        try:
+            client = get_model(model, base_url=base_url)
+        # Each provider has errors of its own for a missing key, package or model.
+        except Exception as error:
+            raise BuilderError(f"Inspect cannot use {model}: {_one_line(error)}") from error
+        finished, (log, *_) = eval_set(
+            task,
+            model=client,
+            log_dir=str(logs),
+            display="rich" if sys.stderr.isatty() else "none",
+            max_tokens=max_tokens,
+            max_retries=REQUEST_RETRIES,
+            fail_on_error=FAILED_PROMPTS,
+            retry_attempts=0,
+            ctl_server=False,
+        )
+    if not finished:
+        cause = _one_line(log.error.message) if log.error else log.status
+        raise BuilderError(f"{model} did not finish: {cause} Run the same command to go on.")
+    return Path(log.location)
+
+
+def _one_line(error: object) -> str:
+    """Inspect's messages run over several lines, with styles for a terminal."""
+    text = str(error).replace("[bold]", "").replace("[/bold]", "").replace("ERROR: ", "")
+    return " ".join(text.split())[:400]

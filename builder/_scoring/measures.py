@@ -1,0 +1,142 @@
+"""The figures that describe one run. Each rests on the items that have a reply."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from builder._records import LETTERS, NONE_OF_THESE, Item, Record
+from builder._scoring.intervals import Estimate, above_chance, difference, paired, share
+from builder._scoring.runs import ablated_id
+
+Picks = Mapping[str, str]
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+class Accuracy(Record, frozen=True):
+    """A share of right answers, beside what guessing would score."""
+
+    raw: Estimate
+    chance: float
+    corrected: Estimate
+
+
+class Gap(Record, frozen=True):
+    """Accuracy in two conditions, and the first less the second."""
+
+    first: Accuracy
+    second: Accuracy
+    gap: Estimate
+
+
+class Position(Record, frozen=True):
+    """How often a letter is picked, how often it is the answer, and the score when it is."""
+
+    picked: float
+    answer: float
+    accuracy: Estimate | None
+
+
+class PositionBias(Record, frozen=True):
+    """`excess` is how much more often the favourite letter is picked than it is right."""
+
+    favourite: str
+    excess: Estimate
+    letters: dict[str, Position]
+
+
+class NoneOfThese(Record, frozen=True):
+    """How often "none of the other options" is picked, where it is offered."""
+
+    when_right: Estimate | None
+    when_wrong: Estimate | None
+
+
+def grouped(
+    items: Iterable[Item], keys: Callable[[Item], Iterable[_Key]]
+) -> dict[_Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        for key in keys(item):
+            groups[key].append(item)
+    return dict(groups)
+
+
+def twin_sets(items: Iterable[Item]) -> list[list[Item]]:
+    return list(grouped(items, lambda item: [(item.group, item.task, item.tier)]).values())
+
+
+def is_right(item: Item, picks: Picks) -> bool:
+    return picks.get(item.id) == item.target
+
+
+def accuracy(items: Iterable[Item], picks: Picks) -> Accuracy:
+    return wholly_right([[item] for item in items], picks)
+
+
+def wholly_right(sets: Sequence[Sequence[Item]], picks: Picks) -> Accuracy:
+    """The share of sets in which every item is right. There must be at least one."""
+    raw = share((twins[0].group, all(is_right(item, picks) for item in twins)) for twins in sets)
+    assert raw
+    chance = fmean(math.prod(1 / len(item.choices) for item in twins) for twins in sets)
+    return Accuracy(raw, chance, above_chance(raw, chance))
+
+
+def paired_gap(pairs: Sequence[tuple[Item, Item]], first: Picks, second: Picks) -> Gap | None:
+    """The first of each pair under the `first` picks, against the second under the `second`."""
+    gap = paired((a.group, is_right(a, first) - is_right(b, second)) for a, b in pairs)
+    if not gap:
+        return None
+    return Gap(accuracy((a for a, _ in pairs), first), accuracy((b for _, b in pairs), second), gap)
+
+
+def ablation_gap(items: Sequence[Item], picks: Picks, kind: str) -> Gap | None:
+    ablated = {item.id: picks[key] for item in items if (key := ablated_id(item, kind)) in picks}
+    return paired_gap([(item, item) for item in items if item.id in ablated], picks, ablated)
+
+
+def disguise_gap(items: Sequence[Item], picks: Picks) -> Gap | None:
+    variants = [{item.variant: item for item in twins} for twins in twin_sets(items)]
+    pairs = [(v["base"], v["disguised"]) for v in variants if v.keys() >= {"base", "disguised"}]
+    return paired_gap(pairs, picks, picks)
+
+
+def cutoff_gap(items: Sequence[Item], picks: Picks, cutoff: str) -> Gap | None:
+    """Older fixes against newer. Their mix of tasks differs, so the gap is corrected for chance."""
+    sides = grouped(items, lambda item: [item.fixed_at[: len(cutoff)] > cutoff])
+    if len(sides) < 2:
+        return None
+    before, after = accuracy(sides[False], picks), accuracy(sides[True], picks)
+    return Gap(before, after, difference(before.corrected, after.corrected))
+
+
+def position_bias(items: Sequence[Item], picks: Picks) -> PositionBias | None:
+    items = [item for item in items if len(picks[item.id]) == 1]
+    if not items:
+        return None
+    picked = Counter(picks[item.id] for item in items)
+    by_answer = grouped(items, lambda item: [item.target])
+    letters = {
+        letter: Position(
+            picked[letter] / len(items),
+            len(by_answer.get(letter, ())) / len(items),
+            share((item.group, is_right(item, picks)) for item in by_answer.get(letter, ())),
+        )
+        for letter in LETTERS[: max(len(item.choices) for item in items)]
+    }
+    favourite = max(letters, key=lambda letter: letters[letter].picked - letters[letter].answer)
+    excess = paired(
+        (item.group, (picks[item.id] == favourite) - (item.target == favourite)) for item in items
+    )
+    assert excess
+    return PositionBias(favourite, excess, letters)
+
+
+def none_of_these(items: Sequence[Item], picks: Picks) -> NoneOfThese:
+    picked: dict[bool, list[tuple[str, float]]] = {True: [], False: []}
+    for item in items:
+        if NONE_OF_THESE in item.choices:
+            letter = LETTERS[item.choices.index(NONE_OF_THESE)]
+            picked[letter == item.target].append((item.group, picks[item.id] == letter))
+    return NoneOfThese(share(picked[True]), share(picked[False]))

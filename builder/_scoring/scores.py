@@ -1,0 +1,112 @@
+"""Everything that is reported about one model, and about two side by side."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
+
+from builder._records import Item, Record
+from builder._scoring import measures
+from builder._scoring.measures import Accuracy, Gap, NoneOfThese, PositionBias
+from builder._scoring.parsing import ABSTAINED, UNPARSED
+from builder._scoring.runs import ABLATIONS, Run
+
+_FACETS: dict[str, Callable[[Item], Iterable[str]]] = {
+    "task": lambda item: [item.task],
+    "language": lambda item: [item.language],
+    "kind": lambda item: [item.kind],
+    "tier": lambda item: [item.tier],
+    "evidence": lambda item: item.evidence or ["none"],
+    "month": lambda item: [item.fixed_at[:7]],
+}
+
+
+class Counts(Record, frozen=True, kw_only=True):
+    """Each item is counted once."""
+
+    right: int
+    wrong: int
+    abstained: int
+    unparsed: int
+    missing: int
+
+
+class Score(Record, frozen=True, kw_only=True):
+    """docs/scoring.md describes each field. A figure with nothing to rest on is None."""
+
+    model: str
+    cutoff: str
+    accuracy: float
+    counts: Counts
+    replied: Accuracy
+    by: dict[str, dict[str, Accuracy]]
+    consistency: Accuracy | None
+    consistency_by_task: dict[str, Accuracy]
+    hard_groups: Accuracy | None
+    position: PositionBias | None
+    none_of_these: NoneOfThese
+    ablations: dict[str, Gap]
+    disguise: Gap | None
+    before_and_after: Gap | None
+
+
+class Comparison(Record, frozen=True):
+    """Two models, on the items that both replied to."""
+
+    first: str
+    second: str
+    paired: Gap
+
+
+def score_run(items: Sequence[Item], run: Run) -> Score:
+    """The run must hold a reply to at least one of the items."""
+    picks = run.picks
+    replied = [item for item in items if item.id in picks]
+    right = sum(measures.is_right(item, picks) for item in replied)
+    kinds = Counter(picks[item.id] for item in replied)
+    begun = [twins for twins in measures.twin_sets(items) if any(i.id in picks for i in twins)]
+    whole = [twins for twins in begun if len(twins) > 1 and all(i.id in picks for i in twins)]
+    hard = [twins for twins in begun if twins[0].tier == "hard"]
+    gaps = {kind: measures.ablation_gap(replied, picks, kind) for kind in ABLATIONS}
+    return Score(
+        model=run.model,
+        cutoff=run.cutoff,
+        accuracy=right / len(items),
+        counts=Counts(
+            right=right,
+            wrong=len(replied) - right - kinds[ABSTAINED] - kinds[UNPARSED],
+            abstained=kinds[ABSTAINED],
+            unparsed=kinds[UNPARSED],
+            missing=len(items) - len(replied),
+        ),
+        replied=measures.accuracy(replied, picks),
+        by={
+            facet: {
+                name: measures.accuracy(part, picks)
+                for name, part in sorted(measures.grouped(replied, keys).items())
+            }
+            for facet, keys in _FACETS.items()
+        },
+        consistency=measures.wholly_right(whole, picks) if whole else None,
+        consistency_by_task={
+            task: measures.wholly_right([twins for twins in whole if twins[0].task == task], picks)
+            for task in sorted({twins[0].task for twins in whole})
+        },
+        hard_groups=measures.wholly_right(hard, picks) if hard else None,
+        position=measures.position_bias(replied, picks),
+        none_of_these=measures.none_of_these(replied, picks),
+        ablations={kind: gap for kind, gap in gaps.items() if gap},
+        disguise=measures.disguise_gap(replied, picks),
+        before_and_after=measures.cutoff_gap(replied, picks, run.cutoff),
+    )
+
+
+def compare(items: Sequence[Item], runs: Sequence[Run]) -> tuple[Comparison, ...]:
+    """Every two runs that have replies in common."""
+    comparisons = []
+    for first, second in combinations(runs, 2):
+        both = [
+            (item, item) for item in items if item.id in first.picks and item.id in second.picks
+        ]
+        if gap := measures.paired_gap(both, first.picks, second.picks):
+            comparisons.append(Comparison(first.model, second.model, gap))
+    return tuple(comparisons)

@@ -1,0 +1,47 @@
+"""How often the scores' 95% intervals hold the truth, when the truth is known.
+
+Usage: python scripts/measure_intervals.py
+"""
+
+import random
+
+from builder._scoring.intervals import Estimate, Observation, difference, paired, share
+
+TRIALS = 2000
+
+
+def simulate(source: random.Random, defects: int, skill: float) -> list[Observation]:
+    """Defects differ in difficulty, and have 1 to 12 items. The true accuracy is `skill`."""
+    rows: list[Observation] = []
+    for defect in range(defects):
+        ease = source.betavariate(1.5 * skill, 1.5 * (1 - skill))
+        rows += [(str(defect), source.random() < ease) for _ in range(source.randint(1, 12))]
+    return rows
+
+
+def coverage(defects: int, skill: float, trials: int) -> dict[str, float]:
+    source = random.Random(f"{defects} {skill}")
+    held = dict.fromkeys(("accuracy", "paired gap", "unpaired gap", "unclustered"), 0)
+    for _ in range(trials):
+        rows = simulate(source, defects, skill)
+        accuracy, other = share(rows), share(simulate(source, defects, skill - 0.1))
+        assert accuracy and other
+        # A second model that fails on a fifth of the defects, and is otherwise the same.
+        lost = {str(defect) for defect in range(defects) if source.random() < 0.2}
+        figures: dict[str, tuple[Estimate | None, float]] = {
+            "accuracy": (accuracy, skill),
+            "paired gap": (paired((d, right * (d in lost)) for d, right in rows), skill * 0.2),
+            "unpaired gap": (difference(accuracy, other), 0.1),
+            "unclustered": (share((str(n), row[1]) for n, row in enumerate(rows)), skill),
+        }
+        for name, (figure, truth) in figures.items():
+            held[name] += bool(figure and figure.low <= truth <= figure.high)
+    return {name: count / trials for name, count in held.items()}
+
+
+if __name__ == "__main__":
+    for size in (30, 100, 300):
+        for true_accuracy in (0.25, 0.6, 0.9):
+            found = coverage(size, true_accuracy, TRIALS)
+            cells = ", ".join(f"{name} {rate:.1%}" for name, rate in found.items())
+            print(f"{size} defects, accuracy {true_accuracy:.0%}: {cells}")
