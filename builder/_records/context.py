@@ -4,13 +4,15 @@ from builder._records.base import Record
 
 
 class Definition(Record, frozen=True, kw_only=True):
-    """A function near the defect in the call graph."""
+    """A function near the defect."""
 
     path: str
     symbol: str
+    name: str
     start_line: int
     text: str
-    # "callee", "caller", "sibling" (called by a caller), or "added" (written by the fix).
+    # "callee" and "caller" of the faulty function; "sibling", called by a caller; "neighbour" in
+    # the file; "distant" in the call graph; or "added", which only the fixed code calls.
     relation: str
 
 
@@ -19,6 +21,3 @@ class Context(Record, frozen=True, kw_only=True):
 
     schema_version: int = 1
     definitions: tuple[Definition, ...] = ()
-    # The members that the faulty file uses, by receiver and number of arguments:
-    # "self.size", "path.join/2", "len/1".
-    usages: tuple[str, ...] = ()

@@ -1,0 +1,132 @@
+"""Collects the callers, callees and neighbours of a defect."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from builder._context.project import Found, Project
+from builder._records import Context, Defect, Definition, Objects
+from builder._syntax.calls import calls_of
+from builder._syntax.languages import language_named
+from builder._syntax.tree import parse_function
+
+_LONGEST_DEFINITION = 120
+_CALLEES, _CALLERS, _SIBLINGS = 8, 4, 4
+_NEIGHBOUR_LINES = 60
+# A defect that tests have proved can be asked about in the hard tier, which shows far more.
+_WIDE_LINES = 2600
+
+
+class _Gathering:
+    def __init__(self, defect: Defect, objects: Objects) -> None:
+        self.language = language_named(defect.language, defect.path)
+        self.project = Project(objects, defect.parent, self.language, defect.path)
+        self.definitions: list[Definition] = []
+        self._taken = [
+            (site.path, site.start_line - 1, site.start_line + site.before.count("\n"))
+            for site in defect.sites
+        ]
+
+    def add(self, found: Found, relation: str, longest: int = _LONGEST_DEFINITION) -> bool:
+        span = found.span
+        overlaps = any(
+            path == found.path and start < span.end and span.start < end
+            for path, start, end in self._taken
+        )
+        if (overlaps and relation != "added") or span.end - span.start > longest:
+            return False
+        self._taken.append((found.path, span.start, span.end))
+        self.definitions.append(
+            Definition(
+                path=found.path,
+                symbol=span.symbol,
+                name=span.name,
+                start_line=span.start + 1,
+                text=found.text,
+                relation=relation,
+            )
+        )
+        return True
+
+    def called_by(self, text: str, path: str) -> dict[str, bool]:
+        """Each name that a function calls, and whether on an object other than its receiver."""
+        function = parse_function(self.project.file(path).language, text)
+        return {call.name: call.is_foreign for call in calls_of(function)} if function else {}
+
+    def callees(self, text: str, path: str) -> Iterator[Found]:
+        for name, is_foreign in islice(self.called_by(text, path).items(), 16):
+            if found := self.project.definition(name, path, is_foreign=is_foreign):
+                yield found
+
+    def callers(self, name: str, path: str) -> Iterator[Found]:
+        for found in self.project.users(name, path):
+            is_short = found.span.end - found.span.start <= _LONGEST_DEFINITION
+            if (
+                is_short
+                and found.span.name != name
+                and name in self.called_by(found.text, found.path)
+            ):
+                yield found
+
+    def take(self, candidates: Iterator[Found], relation: str, most: int) -> list[Found]:
+        return list(islice((found for found in candidates if self.add(found, relation)), most))
+
+    def neighbours(self, defect: Defect, reach: int) -> Iterator[Found]:
+        file = self.project.file(defect.path)
+        first, last = defect.start_line - 1, defect.start_line + defect.before.count("\n")
+        lines = range(max(first - reach, 0), min(last + reach, len(file.lines)))
+        for span in sorted(file.functions_at(lines[::2]), key=lambda span: abs(span.start - first)):
+            if not span.is_test:
+                yield Found(defect.path, file, span)
+
+    @property
+    def line_count(self) -> int:
+        return sum(end - start for _, start, end in self._taken)
+
+
+def gather(defect: Defect, objects: Objects) -> Context:
+    """What is gathered does not depend on where in the function the fault lies."""
+    gathering = _Gathering(defect, objects)
+    for site in defect.sites:
+        gathering.take(gathering.callees(site.before, site.path), "callee", _CALLEES)
+    name = defect.symbol.replace("::", ".").rpartition(".")[2]
+    callers = gathering.take(gathering.callers(name, defect.path), "caller", _CALLERS)
+    for caller in callers[:2]:
+        gathering.take(gathering.callees(caller.text, caller.path), "sibling", _SIBLINGS)
+    gathering.take(gathering.neighbours(defect, _NEIGHBOUR_LINES), "neighbour", 6)
+    if "fail_to_pass" in defect.evidence:
+        _widen(gathering, defect)
+    _add_what_the_fix_calls(gathering, defect, objects)
+    return Context(definitions=tuple(gathering.definitions))
+
+
+def _widen(gathering: _Gathering, defect: Defect) -> None:
+    """Spreads along the call graph, from the tests' calls and the defect, then along its file."""
+
+    def spread(candidates: Iterator[Found]) -> None:
+        for found in candidates:
+            if gathering.line_count >= _WIDE_LINES:
+                return
+            gathering.add(found, "distant", longest=2 * _LONGEST_DEFINITION)
+
+    for test in defect.tests:
+        spread(gathering.callees(test.text, defect.path))
+    # The list grows as it is read, which makes the search breadth-first.
+    for definition in gathering.definitions:
+        if gathering.line_count < _WIDE_LINES:
+            spread(gathering.callees(definition.text, definition.path))
+            if definition.relation == "caller":
+                spread(gathering.callers(definition.name, definition.path))
+    spread(gathering.neighbours(defect, _WIDE_LINES))
+
+
+def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Objects) -> None:
+    known = {definition.name for definition in gathering.definitions}
+    for site in defect.sites:
+        old = gathering.called_by(site.before, site.path)
+        new = gathering.called_by(site.after, site.path)
+        if names := [name for name in new if name not in old and name not in known]:
+            fixed = Project(objects, defect.commit, gathering.language, site.after_path)
+            for name in names[:4]:
+                found = fixed.definition(name, site.after_path, is_foreign=new[name])
+                if found and found.span.symbol not in [each.symbol for each in defect.sites]:
+                    gathering.add(found, "added")

@@ -1,0 +1,131 @@
+"""Looks up definitions and calls across the files of one commit."""
+
+import re
+from collections import OrderedDict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from os.path import commonprefix
+from pathlib import PurePosixPath
+
+from builder._records import Objects
+from builder._syntax.languages import Language, file_role, language_of
+from builder._syntax.outline import SourceFile, Span
+
+# Only the files nearest the defect are searched, and few of those are parsed.
+_NEAREST_FILES = 250
+_PARSED_PER_NAME = 3
+_CACHED_BYTES = 40_000_000
+
+
+@dataclass(frozen=True)
+class Found:
+    path: str
+    file: SourceFile
+    span: Span
+
+    @property
+    def text(self) -> str:
+        return self.file.text_of(self.span)
+
+
+class _Blobs:
+    """Neighbouring commits share most files, so recent ones are kept."""
+
+    def __init__(self) -> None:
+        self._data: OrderedDict[str, bytes] = OrderedDict()
+        self._size = 0
+
+    def read(self, blob: str, objects: Objects) -> bytes:
+        if blob not in self._data:
+            data = objects.read(blob)
+            if data is None:
+                return b""
+            self._data[blob] = data
+            self._size += len(data)
+            while self._size > _CACHED_BYTES:
+                self._size -= len(self._data.popitem(last=False)[1])
+        self._data.move_to_end(blob)
+        return self._data[blob]
+
+
+_BLOBS = _Blobs()
+
+
+@lru_cache(maxsize=40)
+def _source_file(language: Language, data: bytes) -> SourceFile:
+    text = language.decode(data) or ""
+    return SourceFile(language, "" if "\0" in text else text)
+
+
+def is_distinctive(name: str) -> bool:
+    """A name of several words is unlikely to mean two things in one project; `get` is not."""
+    return bool(re.search(r"[a-z0-9]_+[a-z]|[a-z][A-Z]", name)) and not name.endswith("__")
+
+
+class Project:
+    """The source files of one language at one commit, nearest to `home` first."""
+
+    def __init__(self, objects: Objects, commit: str, language: Language, home: str) -> None:
+        self._objects = objects
+        self._language = language
+        grammars = language.settings.grammars
+        extensions = tuple(each for grammar in grammars for each in grammar.extensions)
+        self._blobs = objects.files(commit)
+        paths = [p for p in self._blobs if p.endswith(extensions) and file_role(p) == "source"]
+        paths.sort(key=lambda path: (-commonprefix([path, home]).count("/"), path))
+        self._paths = paths[:_NEAREST_FILES]
+
+    def _bytes(self, path: str) -> bytes:
+        return _BLOBS.read(self._blobs.get(path, ""), self._objects)
+
+    def file(self, path: str) -> SourceFile:
+        same = path.endswith(self._language.grammar.extensions)
+        language = self._language if same else language_of(path) or self._language
+        return _source_file(language, self._bytes(path))
+
+    def definition(self, name: str, user: str, *, is_foreign: bool) -> Found | None:
+        """The function that a call in file `user` most likely reaches.
+
+        `is_foreign` says that it is called on some object other than the receiver.
+        """
+        if is_foreign and not is_distinctive(name):
+            return None
+        for path in self._likely_homes(name, user):
+            file = self.file(path)
+            if spans := [span for span in file.functions_named(name) if not span.is_test]:
+                return Found(path, file, spans[0])
+        return None
+
+    def _likely_homes(self, name: str, user: str) -> Iterator[str]:
+        yield user
+        text, word = self._bytes(user), name.encode()
+        # A definition's name follows a space or a `::`, where a method call's follows a dot.
+        defines = re.compile(re.escape(word) + rb"(?<=[ *&:\n]" + re.escape(word) + rb")\b")
+        homes = [
+            (not mentioned, path)
+            for path in self._paths
+            if path != user and word in self._bytes(path) and defines.search(self._bytes(path))
+            if (mentioned := _stem(path) in text) or is_distinctive(name)
+        ]
+        homes.sort(key=lambda home: home[0])
+        yield from (path for _, path in homes[:_PARSED_PER_NAME])
+
+    def users(self, name: str, home: str) -> Iterator[Found]:
+        """The functions that mention a name defined in file `home`."""
+        word = name.encode()
+        others = [
+            path
+            for path in self._paths
+            if path != home and word in self._bytes(path)
+            if is_distinctive(name) or _stem(home) in self._bytes(path)
+        ]
+        for path in [*others[:_PARSED_PER_NAME], home]:
+            file = self.file(path)
+            spans = file.functions_at(file.lines_naming(name)[:8])
+            yield from (Found(path, file, span) for span in spans[:3] if not span.is_test)
+
+
+@lru_cache(maxsize=4096)
+def _stem(path: str) -> bytes:
+    return PurePosixPath(path).stem.encode()
