@@ -1,0 +1,91 @@
+"""One defect's checkout and environment, ready to run any version of its code."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from builder._limits import TEST_SECONDS, TRIAL_FACTOR, TRIAL_SECONDS
+from builder._records import Commit, Defect, Objects, Version
+from builder._records.proofs import Recipe
+from builder._syntax import file_role
+from builder._verify import node_tests, python_tests, recipe_tests
+from builder._verify.checkout import Changes, Checkout
+from builder._verify.environments import Environments
+from builder._verify.running import Report, Runner, Selection
+from builder._verify.scratch import remove_abandoned, scratch_folder
+from builder._verify.selecting import selections
+from builder._verify.versions import splice
+
+AUTOMATIC: dict[str, Callable[[Checkout, str, Environments], Runner]] = {
+    "python": python_tests.set_up,
+    "javascript": node_tests.set_up,
+    "typescript": node_tests.set_up,
+}
+
+
+class History(Objects, Protocol):
+    def read_commits(self, wanted: Sequence[tuple[str, str, int]]) -> Iterator[Commit]: ...
+
+    def export(self, commit: str, folder: Path) -> None: ...
+
+
+class Bench:
+    def __init__(self, defect: Defect, history: History, checkout: Checkout, runner: Runner):
+        self._defect, self._checkout, self._runner = defect, checkout, runner
+        [self._commit] = history.read_commits([(defect.commit, "", 0)])
+        self._history = history
+        paths = {site.after_path for site in defect.sites}
+        self._sources = {
+            change.path: history.read(change.blob) or b""
+            for change in self._commit.changes
+            if change.path in paths
+        }
+        self._fix_seconds = 0.0
+
+    def selections(self) -> list[Selection]:
+        return selections(self._defect, self._commit, self._checkout)
+
+    def parent(self) -> Changes:
+        """What undoes the commit, apart from its tests."""
+        undone = [c for c in self._commit.changes if file_role(c.path or c.old_path) != "test"]
+        changes: dict[str, bytes | None] = {change.path: None for change in undone if change.blob}
+        for change in undone:
+            if change.old_blob and (content := self._history.read(change.old_blob)) is not None:
+                changes[change.old_path] = content
+            elif change.old_blob:
+                changes.pop(change.path, None)  # Too large to read, so it stays as it is.
+        return changes
+
+    def changes(self, version: Version) -> Changes:
+        return splice(self._defect, version, self._sources)
+
+    def run(self, changes: Changes, selection: Selection, seconds: float = TEST_SECONDS) -> Report:
+        self._checkout.switch(changes)
+        started = time.monotonic()
+        report = self._runner.run(selection, seconds)
+        if not changes:
+            self._fix_seconds = time.monotonic() - started
+        return report
+
+    def attempt(self, version: Version, selection: Selection) -> Report:
+        """A wrong version often loops for ever, so it gets a multiple of the fix's own time."""
+        seconds = min(TEST_SECONDS, max(TRIAL_SECONDS, TRIAL_FACTOR * self._fix_seconds))
+        return self.run(self.changes(version), selection, seconds)
+
+
+@contextmanager
+def open_bench(
+    defect: Defect, history: History, recipe: Recipe | None, environments: Environments
+) -> Iterator[Bench]:
+    remove_abandoned()
+    with scratch_folder() as folder:
+        checkout = Checkout(folder)
+        history.export(defect.commit, checkout.folder)
+        runner: Runner
+        if recipe:
+            runner = recipe_tests.set_up(checkout, defect.repo, environments, recipe)
+        else:
+            runner = AUTOMATIC[defect.language](checkout, defect.repo, environments)
+        yield Bench(defect, history, checkout, runner)

@@ -1,0 +1,48 @@
+"""Makes the text of a failure the same on every run and every machine."""
+
+import re
+from itertools import takewhile
+
+from builder._limits import FAILURE_CHARACTERS
+from builder._terminal import printable
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
+_NOISE = [
+    # Python's tracebacks, then the frames of JavaScript, Java, C# and Ruby.
+    (r"(?m)^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", ""),
+    (r"(?m)^[ \t]+(?:at|from) .*(?::\d+\)?|:in .*|\((?:Native|Unknown|index|<anon).*\)).?$\n?", ""),
+    (r"(?m)^[ \t]+\.\.\. \d+ more$\n?", ""),
+    (r"(?:file://)?/scratch/repo/?", ""),
+    (r"(?:file://)?/env/[\w./-]{0,80}?(?:site-packages|node_modules)/", ""),
+    (r"/tmp/(?:pytest-of-\w+/pytest-\d+/)?[\w.-]+", "<tmp>"),
+    (r" at 0x[0-9a-fA-F]{6,}| id='\d{6,}'", ""),
+    (r"(?<=[\w;])@[0-9a-f]{6,8}\b(?![.-]\w)", ""),
+    (r"\b0x(?:c000|7f|5[56])[0-9a-f]{6,10}\b", "<address>"),
+    (r" \(\d+(?:\.\d+)? ?m?s\)", ""),
+    (r"(?m)(?<![ \t])[ \t]+$", ""),
+    (r"\n{3,}", "\n\n"),
+]
+
+
+def clean(failure: str) -> str:
+    """The error's type and message, without traceback, colours, addresses or scratch paths."""
+    text = _COLOUR.sub("", failure[: 10 * FAILURE_CHARACTERS]).replace("\r\n", "\n")
+    for pattern, replacement in _NOISE:
+        text = re.sub(pattern, replacement, text)
+    text = printable(text.strip())
+    return text if len(text) <= FAILURE_CHARACTERS else text[: FAILURE_CHARACTERS - 3] + "..."
+
+
+def common(first: str, second: str) -> str:
+    """What two runs of one failing test agree on: their first lines, or else the error's type."""
+    pairs = zip(first.split("\n"), second.split("\n"), strict=False)
+    lines = [line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+    kind = first.partition(":")[0]
+    return "\n".join(lines).strip() or (kind if kind == second.partition(":")[0] else "")
+
+
+def last_words(output: str) -> str:
+    """The line of a command's output that best says why it failed."""
+    lines = [line for line in _COLOUR.sub("", output).split("\n") if line.strip()]
+    errors = [line for line in lines if re.search(r"(?i)error\b", line) and "log of" not in line]
+    return clean((errors or lines or [""])[-1])[:300]

@@ -1,0 +1,36 @@
+// Runs test files that use tape. A subtest counts as part of its test.
+const { createRequire } = require("node:module");
+const { resolve } = require("node:path");
+const { pathToFileURL } = require("node:url");
+const { describe, emit, name } = require("./events.cjs");
+
+const tape = createRequire(resolve("package.json"))("tape");
+const names = new Map();
+const files = [];
+let current = "";
+
+tape.createStream({ objectMode: true }).on("data", (row) => {
+  if (row.type === "test") {
+    current = names.get(row.parent) ?? name(files.shift(), [row.name]);
+    names.set(row.id, current);
+  } else if (row.type === "assert" && !row.skip && !row.todo) {
+    const error = { ...row, name: "AssertionError", message: row.name };
+    emit(row.ok ? "passed" : "failed", names.get(row.test), row.ok ? "" : describe(error));
+  }
+});
+tape.onFinish(() => emit("finished"));
+// tape lets an exception end the process, so the tests after this one do not run.
+process.on("uncaughtException", (error) => {
+  emit(current ? "failed" : "unloadable", current, describe(error));
+  emit("finished");
+  process.exit(1);
+});
+
+(async () => {
+  tape.wait?.();
+  for (const file of process.argv.slice(2)) {
+    await import(pathToFileURL(file));
+    while (files.length < tape.getHarness()._tests.length) files.push(file);
+  }
+  tape.run?.();
+})();
