@@ -37,7 +37,7 @@ class _Place:
     @property
     def tokens(self) -> tuple[Counter[str], Counter[str]]:
         """The tokens that the fix took out, and those that it put in."""
-        old, new = (Counter(map(shape, f.root.leaves())) for f in (self.fix.faulty, self.fix.fixed))
+        old, new = (Counter(map(shape, f.leaves)) for f in (self.fix.faulty, self.fix.fixed))
         return old - new, new - old
 
     @property

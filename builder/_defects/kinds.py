@@ -38,7 +38,7 @@ def kind_of(faulty: Function, fixed: Function) -> str:
 
 
 def _is_reordering(faulty: Function, fixed: Function) -> bool:
-    old, new = (Counter(map(shape, each.root.leaves())) for each in (faulty, fixed))
+    old, new = (Counter(map(shape, each.leaves)) for each in (faulty, fixed))
     return old == new and Counter(map(shape, faulty.find("call", "assignment"))) == Counter(
         map(shape, fixed.find("call", "assignment"))
     )

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
@@ -14,6 +15,7 @@ CONJUNCTIONS = frozenset({"and", "&&"})
 DISJUNCTIONS = frozenset({"or", "||"})
 LOGICAL = CONJUNCTIONS | DISJUNCTIONS
 
+_REWRITABLE = frozenset({"binary", "not", "assignment"})
 _PROSE = re.compile(r"[A-Za-z][a-z']+[,:]? [a-z']+[,:]? [a-z']{2,}")
 _QUOTED = re.compile(r"(?s)[uU]?([A-Za-z@$]*)(\"\"\"|'''|[\"'`])(.*)\2")
 
@@ -29,13 +31,14 @@ class _Former:
     def _compose(self, node: Node) -> str:
         if not node.children:
             return _token(node)
-        if node.bare is not node:
+        roles = node.roles
+        if "group" in roles and node.bare is not node:
             return self.form(node.bare)
-        if node.has("binary", "not", "assignment") and (form := self._equivalent(node)):
+        if not _REWRITABLE.isdisjoint(roles) and (form := self._equivalent(node)):
             return form
-        children = node.operands if node.has("block") else node.visible
-        parts = [part for part in map(self.form, children) if part]
-        if len(parts) == 1 and not node.has("collection"):
+        children = node.operands if "block" in roles else node.visible
+        parts = [*filter(None, map(self.form, children))]
+        if len(parts) == 1 and "collection" not in roles:
             return parts[0]
         return f"\x02{' '.join(parts)}\x03" if parts else ""
 
@@ -62,10 +65,12 @@ def _binary(operator: str, left: str, right: str) -> str:
 
 
 def _token(node: Node) -> str:
-    if node.has("string") and (quoted := _QUOTED.fullmatch(node.text)):
+    if not node.named and node.type.isalpha():
+        return node.type
+    if "string" in node.roles and (quoted := _QUOTED.fullmatch(node.text)):
         content = re.sub(r"\\([\"'])", r"\1", quoted[3])
         return f'{quoted[1].lower() if quoted[1] != "r" or chr(92) in content else ""}"{content}"'
-    if node.parent and node.parent.has("string"):
+    if node.parent and "string" in node.parent.roles:
         return node.text.replace("'", '"')
     return " ".join(node.text.split())
 
@@ -74,24 +79,21 @@ class _BehaviourFormer(_Former):
     """Also sees through the names of locals, logging, and the wording of messages."""
 
     def __init__(self, function: Function) -> None:
-        self._function = function
-        self._scopes = scopes_of(function)
-        self._numbers = {local: number for number, local in enumerate(self._scopes.locals)}
+        self._replaced: dict[Node, str] = {}
+        for number, local in enumerate(scopes_of(function).locals):
+            renamable = [node for node in local.occurrences if "shorthand" not in node.roles]
+            self._replaced |= dict.fromkeys(renamable, f"\x02local {number}\x03")
+        self._replaced |= dict.fromkeys(messages_in(function), "\x02message\x03")
+        self._replaced |= {node: "" for node in function.statements if is_logging(function, node)}
 
     def form(self, node: Node) -> str:
-        if node.is_statement and is_logging(self._function, node):
-            return ""
-        if is_message(self._function, node):
-            return "\x02message\x03"
-        local = self._scopes.resolve(node)
-        if local and not node.has("shorthand"):
-            return f"\x02local {self._numbers[local]}\x03"
-        return self._compose(node)
+        replaced = self._replaced.get(node)
+        return self._compose(node) if replaced is None else replaced
 
 
 def shape(node: Node) -> str:
     """A node's form, with its names kept."""
-    return _Former().form(node)
+    return _Former().form(node) if node.shape is None else node.shape
 
 
 @lru_cache(maxsize=128)
@@ -103,23 +105,33 @@ def behaviour(function: Function) -> str:
 def is_logging(function: Function, statement: Node) -> bool:
     core = statement.core
     if core.has("branch"):
-        inner = [child for block in core.find("block") for child in block.operands]
-        return bool(inner) and all(is_logging(function, child) for child in inner)
+        blocks = [node for child in core.visible for node in (child, *child.visible)]
+        inner = [child for node in blocks if node.has("block") for child in node.operands]
+        return (
+            bool(inner)
+            and all(is_logging(function, child) for child in inner)
+            and (len(inner) == sum(node.is_statement for node in core.walk()) - core.is_statement)
+        )
     return core.has("call") and bool(re.match(function.language.settings.logging, core.text))
 
 
-def is_message(function: Function, node: Node) -> bool:
-    """Whether a node is text meant for people: prose, or what an error is built from."""
-    if node.has("string") and _PROSE.search(node.text):
-        return True
+def messages_in(function: Function) -> set[Node]:
+    """The text that is meant for people: prose, and what errors are built from."""
+    found = set()
+    for string in function.find("string"):
+        if " " not in string.text:
+            continue
+        if _PROSE.search(string.text) or (string.parent and string.parent.has("throw")):
+            found.add(string)
+        for node in takewhile(lambda node: not node.is_statement, (string, *string.ancestors())):
+            if re.search(function.language.settings.messages, _receiving(node)):
+                found.add(node)
+    return found
+
+
+def _receiving(node: Node) -> str:
+    """The callee that a node is passed to, or the left side that it is assigned to."""
     parent = node.parent
-    if not parent or not node.named:
-        return False
-    if parent.has("call.arguments") and parent.parent:
-        heading = node.source[parent.parent.start : parent.start]
-    elif node.has("assignment.value"):
-        heading = node.source[parent.start : node.start]
-    else:
-        return node.has("string") and parent.has("throw")
-    wanted = parent.parent is not None and re.search(function.language.settings.messages, heading)
-    return bool(wanted) and any(" " in string.text for string in node.find("string"))
+    if parent and parent.parent and parent.has("call.arguments"):
+        return node.source[parent.parent.start : parent.start][-80:]
+    return node.source[parent.start : node.start] if parent and node.has("assignment.value") else ""

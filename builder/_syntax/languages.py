@@ -59,6 +59,7 @@ class Settings(_Table, frozen=True, kw_only=True):
     decoder: str = ""
     ignored: str = ""
     landmarks: str = ""
+    long_quotes: tuple[str, ...] = ()
 
 
 class Language:

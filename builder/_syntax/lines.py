@@ -21,11 +21,8 @@ def indentation(line: str) -> str:
 
 def line_hunks(before: Sequence[str], after: Sequence[str]) -> list[Edit]:
     """The fewest edits that turn one list of lines into the other."""
-    numbers: dict[str, int] = {}
-    old = [numbers.setdefault(line, len(numbers)) for line in before]
-    new = [numbers.setdefault(line, len(numbers)) for line in after]
     hunks: list[Edit] = []
-    for tag, start, end, new_start, new_end in Indel.opcodes(old, new):
+    for tag, start, end, new_start, new_end in Indel.opcodes(before, after):
         if tag != "equal":
             added = tuple(after[new_start:new_end])
             if hunks and hunks[-1].end == start:

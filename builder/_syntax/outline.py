@@ -47,8 +47,8 @@ class SourceFile:
 
     @cached_property
     def _landmarks(self) -> Landmarks | None:
-        pattern = self.language.settings.landmarks
-        return Landmarks(pattern, self.text) if pattern else None
+        settings = self.language.settings
+        return Landmarks(settings, self.text) if settings.landmarks else None
 
     @cached_property
     def _whole(self) -> tree_sitter.Node:
@@ -65,9 +65,8 @@ class SourceFile:
         """An outline that is complete for the given lines."""
         if not lines:
             return Outline()
-        tree = None
-        if self._landmarks:
-            tree = self.language.parse(self._landmarks.excerpt(self.lines, lines))
+        excerpt = self._landmarks and self._landmarks.excerpt(self.lines, lines)
+        tree = self.language.parse(excerpt) if excerpt else None
         if tree is None or tree.has_error:
             tree = self._whole
         cursor = tree_sitter.QueryCursor(self.language.outline_query)

@@ -1,10 +1,8 @@
 """One function as a tree of plain nodes, labelled with the roles that all languages share."""
 
-import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
 
 import tree_sitter
 
@@ -14,24 +12,38 @@ from builder._syntax.languages import Language
 _NO_ROLES: frozenset[str] = frozenset()
 # A name with one of these roles refers to no variable.
 _LABELS = frozenset({"member.name", "label", "type", "function.name"})
+_ATOMS = frozenset({"name", "number", "constant", "comment", "operator"})
 _UNSEEN = frozenset({"comment", "docstring", "cosmetic"})
 
 
 class Node:
     """A piece of syntax. Offsets count characters of the function's text."""
 
-    __slots__ = ("children", "end", "named", "parent", "roles", "shape", "source", "start", "type")
+    __slots__ = (
+        "children",
+        "end",
+        "named",
+        "parent",
+        "roles",
+        "shape",
+        "source",
+        "start",
+        "type",
+        "visible",
+    )
 
-    def __init__(self, source: str, start: int, end: int, parent: "Node | None") -> None:
-        self.source = source
-        self.start = start
-        self.end = end
-        self.parent = parent
-        self.type = ""
-        self.named = False
-        self.roles = _NO_ROLES
-        self.children: list[Node] = []
-        self.shape: str | None = None
+    source: str
+    start: int
+    end: int
+    type: str
+    named: bool
+    roles: frozenset[str]
+    parent: "Node | None"
+    children: Sequence["Node"]
+    # The children that bear on behaviour.
+    visible: Sequence["Node"]
+    # Filled in by canonical.shape.
+    shape: str | None
 
     @property
     def text(self) -> str:
@@ -46,24 +58,15 @@ class Node:
         return self.source.count("\n", 0, max(self.end - 1, self.start))
 
     @property
-    def visible(self) -> list["Node"]:
-        """The children that bear on behaviour."""
-        return [
-            child
-            for child in self.children
-            if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles)
-        ]
-
-    @property
     def operands(self) -> list["Node"]:
         """The visible children, without keywords, brackets and operators."""
-        return [child for child in self.visible if child.named and not child.has("operator")]
+        return [child for child in self.visible if child.named and "operator" not in child.roles]
 
     @property
     def bare(self) -> "Node":
         """This node, without the brackets around it."""
         node = self
-        while node.has("group") and len(node.operands) == 1:
+        while "group" in node.roles and len(node.operands) == 1:
             node = node.operands[0]
         return node
 
@@ -77,7 +80,7 @@ class Node:
 
     @property
     def is_statement(self) -> bool:
-        return self.named and self.parent is not None and self.parent.has("block")
+        return self.named and self.parent is not None and "block" in self.parent.roles
 
     @property
     def statement(self) -> "Node | None":
@@ -113,14 +116,13 @@ class Node:
         while stack:
             node = stack.pop()
             yield node
-            if node.children:
-                below = node.visible
-                stack += reversed(
-                    below if into_blocks else [n for n in below if not n.has("block")]
+            if below := node.visible:
+                stack += (
+                    below[::-1] if into_blocks else [n for n in below[::-1] if not n.has("block")]
                 )
 
     def find(self, *roles: str) -> list["Node"]:
-        return [node for node in self.walk() if node.has(*roles)]
+        return [node for node in self.walk() if not node.roles.isdisjoint(roles)]
 
     def leaves(self) -> list["Node"]:
         return [node for node in self.walk() if not node.children]
@@ -155,11 +157,15 @@ class Function:
         return list(self.root.walk())
 
     @cached_property
+    def leaves(self) -> list[Node]:
+        return [node for node in self.nodes if not node.children]
+
+    @cached_property
     def statements(self) -> list[Node]:
         return [node for node in self.nodes if node.is_statement]
 
     def find(self, *roles: str) -> list[Node]:
-        return [node for node in self.nodes if node.has(*roles)]
+        return [node for node in self.nodes if not node.roles.isdisjoint(roles)]
 
 
 @lru_cache(maxsize=128)
@@ -193,23 +199,35 @@ def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, fro
 def _convert(
     top: tree_sitter.Node, roles: dict[int, frozenset[str]], text: str, shift: int
 ) -> Node | None:
-    offsets = None
-    if not text.isascii():
-        starts = accumulate((len(character.encode()) for character in text), initial=0)
-        offsets = {byte: index for index, byte in enumerate(starts)}
+    """Mining spends much of its time here, hence the inlining."""
+    # The character at each byte of the framed text.
+    at: Sequence[int] = range(-shift, len(text) + 1)
+    if not text.isascii() or top.end_byte > shift + len(text):
+        inside = [index for index, character in enumerate(text) for _ in character.encode()]
+        at = [0] * shift + inside + [len(text)] * (top.end_byte + 1)
 
     def build(raw: tree_sitter.Node, parent: Node | None, depth: int) -> Node:
-        if depth > _limits.NESTING:
-            raise RecursionError
-        start, end = raw.start_byte - shift, raw.end_byte - shift
-        if offsets:
-            start, end = offsets.get(start, len(text)), offsets.get(end, len(text))
-        node = Node(text, start, min(end, len(text)), parent)
-        node.type, node.named, node.roles = raw.type, raw.is_named, roles.get(raw.id, _NO_ROLES)
-        if raw.child_count:
-            node.children = [build(child, node, depth + 1) for child in raw.children]
-            if _is_atom(node):
-                node.children = []
+        node = Node()
+        node.source = text
+        node.start = at[raw.start_byte]
+        node.end = at[raw.end_byte]
+        node.type = raw.type
+        node.named = raw.is_named
+        node.roles = own = roles.get(raw.id, _NO_ROLES)
+        node.parent = parent
+        node.shape = None
+        node.children = node.visible = ()
+        if raw.child_count and _ATOMS.isdisjoint(own):
+            if depth > _limits.NESTING:
+                raise RecursionError
+            node.children = children = [build(child, node, depth + 1) for child in raw.children]
+            node.visible = [
+                child
+                for child in children
+                if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles)
+            ]
+            if ("string" in own or (parent and "string" in parent.roles)) and _is_plain_text(node):
+                node.children = node.visible = ()
         return node
 
     try:
@@ -218,13 +236,6 @@ def _convert(
         return None
 
 
-def _is_atom(node: Node) -> bool:
-    """Whether a node is read as one token: a name, a literal, or text between its children."""
-    if node.has("name", "number", "constant", "comment", "operator"):
-        return True
-    if node.has("string"):
-        return not any(inner.has("name") for inner in node.walk())
-    if node.parent and node.parent.has("string"):
-        covered = "".join(child.text for child in node.children)
-        return re.sub(r"\s", "", covered) != re.sub(r"\s", "", node.text)
-    return False
+def _is_plain_text(node: Node) -> bool:
+    """Whether a string, or a piece of one, has no code in it and is read as one token."""
+    return not any("name" in inner.roles for inner in node.walk())
