@@ -1,0 +1,18 @@
+(function_declaration name: (identifier) @function.name) @function
+(method_declaration
+  receiver: (parameter_list (parameter_declaration type: [
+    (type_identifier) @function.owner
+    (generic_type type: (type_identifier) @function.owner)
+    (pointer_type (type_identifier) @function.owner)
+    (pointer_type (generic_type type: (type_identifier) @function.owner))
+  ]))
+  name: (field_identifier) @function.name) @function
+(var_declaration
+  (var_spec name: (identifier) @function.name value: (expression_list . (func_literal) .))) @function
+
+((function_declaration name: (identifier) @test.name parameters: (parameter_list) @_parameters) @test
+  (#match? @test.name "^(Test|Fuzz)")
+  (#match? @_parameters "\\*\\w+\\.[TF]\\)"))
+
+[(package_clause) (import_declaration)] @import
+(comment) @comment
