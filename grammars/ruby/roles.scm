@@ -57,7 +57,9 @@
 [(rescue) (ensure)] @handler
 (return) @return
 ((call !receiver method: (identifier) @_method) @throw (#any-of? @_method "raise" "fail" "throw" "abort" "exit"))
-((identifier) @throw (#eq? @throw "raise"))
+((then (identifier) @throw) (#eq? @throw "raise"))
+((if_modifier body: (identifier) @throw) (#eq? @throw "raise"))
+((unless_modifier body: (identifier) @throw) (#eq? @throw "raise"))
 [(break) (next) (redo) (retry)] @jump
 (assignment left: (_) @assignment.target "=" @operator right: (_) @assignment.value) @assignment
 (operator_assignment
