@@ -1,0 +1,2 @@
+(field_definition
+  property: (_) @function.name value: [(arrow_function) (function_expression)]) @function
