@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from builder import _limits
 from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.kinds import KINDS, kind_of
 from builder._defects.regression import regression_tests
-from builder._defects.symptom import symptom_of
+from builder._defects.symptom import symptom_of, topic_of
 from builder._defects.untangle import Fix, untangle
 from builder._records import Commit, Defect, Isolation, Objects, Site, digest, timestamp
 from builder._syntax.canonical import shape
-from builder._syntax.changes import changes
+from builder._syntax.changes import Change, changes
 from builder._syntax.languages import file_role
 from builder._syntax.lines import tokens
 from builder._syntax.outline import Span
@@ -34,7 +35,11 @@ class _Place:
     name: str
     fix: Fix
 
-    @property
+    @cached_property
+    def changes(self) -> list[Change]:
+        return changes(self.fix.faulty, self.fix.fixed)
+
+    @cached_property
     def tokens(self) -> tuple[Counter[str], Counter[str]]:
         """The tokens that the fix took out, and those that it put in."""
         old, new = (Counter(map(shape, f.leaves)) for f in (self.fix.faulty, self.fix.fixed))
@@ -151,7 +156,7 @@ def _require_one_small_fix(places: list[_Place], message: str) -> None:
     fix = places[0].fix
     if len(places) == 1 and _arity(fix.faulty) != _arity(fix.fixed):
         raise DroppedError("new_parameter", places[0].site.symbol)
-    edited = [node for c in changes(fix.faulty, fix.fixed) for node in (*c.old, *c.new)]
+    edited = [node for c in places[0].changes for node in (*c.old, *c.new)]
     if edited and all(node.within("import") for node in edited):
         raise DroppedError("imports_only")
 
@@ -170,7 +175,7 @@ def _fingerprint(places: list[_Place]) -> str:
     """Two halves, for the faulty and the fixed code. A change that undoes it has them swapped."""
     sides: tuple[list[str], list[str]] = ([], [])
     for place in places:
-        for change in changes(place.fix.faulty, place.fix.fixed):
+        for change in place.changes:
             for side, nodes in zip(sides, (change.old, change.new), strict=True):
                 # An expression alone says too little, so its statement's heading is taken.
                 whole = [n if n.is_statement else n.statement or n for n in nodes]
@@ -195,19 +200,21 @@ def _defect(
         "adds_definitions": any(f.functions.added or f.functions.added_outside for f in files),
     }
     telling = set().union(*(place.names for place in places)) - {main.name}
+    symptom = symptom_of(messages, telling)
     return Defect(
         id=digest(language, [(p.site.symbol, p.site.before, p.site.after) for p in places]),
         language=language,
         repo=repo,
         commit=commit.id,
         parent=commit.parents[0],
-        kind=min((kind_of(p.fix.faulty, p.fix.fixed) for p in places), key=KINDS.index),
+        kind=min((kind_of(p.changes) for p in places), key=KINDS.index),
         fixed_at=timestamp(min(commit.authored_at, commit.committed_at)),
         license="",
         evidence=tuple(name for name, holds in evidence.items() if holds),
         other_sites=tuple(place.site for place in places[1:]),
         fingerprint=_fingerprint(places),
-        symptom=symptom_of(messages, telling),
+        symptom=symptom,
+        topic="" if symptom else topic_of(commit.message, telling, main.site.symbol),
         tests=tests,
         **{name: getattr(main.site, name) for name in Site.__struct_fields__},
     )

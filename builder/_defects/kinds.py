@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from builder._syntax.canonical import LOGICAL, MIRRORED, shape
-from builder._syntax.changes import Change, changes, copy_inside
+from builder._syntax.changes import Change, copy_inside
 from builder._syntax.flow import is_guard
-from builder._syntax.tree import Function, Node
+from builder._syntax.tree import Node
 
 # From the most telling to the least: a fix with several changes takes the first that applies.
 KINDS = (
@@ -31,17 +31,13 @@ KINDS = (
 )
 
 
-def kind_of(faulty: Function, fixed: Function) -> str:
-    if _is_reordering(faulty, fixed):
-        return "order"
-    return min(map(_kind_of_change, changes(faulty, fixed)), key=KINDS.index, default="other")
-
-
-def _is_reordering(faulty: Function, fixed: Function) -> bool:
-    old, new = (Counter(map(shape, each.leaves)) for each in (faulty, fixed))
-    return old == new and Counter(map(shape, faulty.find("call", "assignment"))) == Counter(
-        map(shape, fixed.find("call", "assignment"))
-    )
+def kind_of(changes: list[Change]) -> str:
+    removed = Counter(shape(node) for change in changes for node in change.old)
+    added = Counter(shape(node) for change in changes for node in change.new)
+    if removed == added:
+        is_arguments = all(change.parent.has("call.arguments") for change in changes)
+        return "wrong_argument" if is_arguments else "order"
+    return min(map(_kind_of_change, changes), key=KINDS.index)
 
 
 def _kind_of_change(change: Change) -> str:

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
-from builder._records import Commit, Objects, RegressionTest
+from builder._records import Commit, FileChange, Objects, RegressionTest
 from builder._syntax.languages import file_role, language_of
-from builder._syntax.lines import added_lines, indentation, tokens
+from builder._syntax.lines import added_lines, indentation, line_hunks, tokens
 from builder._syntax.outline import Span
 
 _MOST_FILES = 4
 _MOST_TESTS = 4
 _WHOLE_LINES = 25
 _MOST_LINES = 80
+_MOST_DATA_CHARACTERS = 3000
 _ASSIGNED = re.compile(
     r"([$@\w]+)(?:, *[$\w]+)*(?::[^=]+)? *:?=(?![=>])|(?:def|class|function) (\w+)"
 )
@@ -31,7 +32,26 @@ def regression_tests(
             tests += _changed_tests(ChangedFile(change, objects))
         except DroppedError:
             continue
+    if not tests:
+        tests = [test for change in changes[:_MOST_FILES] for test in _added_data(change, objects)]
     return tuple(tests[:_MOST_TESTS])
+
+
+def _added_data(change: FileChange, objects: Objects) -> Iterator[RegressionTest]:
+    """Cases added to a fixture file, or to a table outside any test."""
+    old, new = (objects.read(blob) or b"" for blob in (change.old_blob, change.blob))
+    try:
+        before, after = (data.decode("utf-8-sig").splitlines() for data in (old, new))
+    except UnicodeDecodeError:
+        return
+    hunks = line_hunks(before, after)
+    text = "\n".join(line for hunk in hunks for line in hunk.added).strip("\n")
+    # Changed lines, or lines scattered about, do not read as a case.
+    is_one_piece = 0 < len(hunks) <= 2 and all(hunk.start == hunk.end for hunk in hunks)
+    is_case = len(tokens(text)) >= 5 and text.count("\n") < 2 * _WHOLE_LINES and "\0" not in text
+    if is_one_piece and is_case and len(text) <= _MOST_DATA_CHARACTERS:
+        added = tuple(range(text.count("\n") + 1))
+        yield RegressionTest(path=change.path, name="", text=text, added=added)
 
 
 def _changed_tests(file: ChangedFile) -> Iterator[RegressionTest]:

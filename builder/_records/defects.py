@@ -26,7 +26,7 @@ class Site(Record, frozen=True, kw_only=True):
 
 
 class RegressionTest(Record, frozen=True, kw_only=True):
-    """A test that the fix added or changed, as it stood after the fix."""
+    """A test that the fix added or changed, as it stood after the fix. Test data has no name."""
 
     path: str
     name: str
@@ -63,6 +63,8 @@ class Defect(Record, frozen=True, kw_only=True):
     fingerprint: str
     # What the commit message says went wrong, or "".
     symptom: str
+    # Failing that, the behaviour that its subject is about, or "".
+    topic: str = ""
     tests: tuple[RegressionTest, ...]
 
     @property

@@ -6,7 +6,7 @@ import pkgutil
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
@@ -57,7 +57,9 @@ class Settings(_Table, frozen=True, kw_only=True):
     messages: str
     generated: str
     decoder: str = ""
+    declare_first: bool = False
     ignored: str = ""
+    stand_ins: tuple[tuple[str, str], ...] = ()
     landmarks: str = ""
     long_quotes: tuple[str, ...] = ()
 
@@ -89,10 +91,9 @@ class Language:
 
     def parse(self, text: str) -> tree_sitter.Node:
         source = text.encode()
-        if self.settings.ignored:
-            # Blanks of the same length keep every offset and line number.
-            pattern = self.settings.ignored.encode()
-            source = re.sub(pattern, lambda match: re.sub(rb"[^\n]", b" ", match[0]), source)
+        for pattern, word in ((self.settings.ignored, ""), *self.settings.stand_ins):
+            if pattern:
+                source = re.sub(pattern.encode(), partial(_padded, word.encode()), source)
         return tree_sitter.Parser(self._compiled).parse(source).root_node
 
     def decode(self, data: bytes) -> str | None:
@@ -103,6 +104,11 @@ class Language:
             return data.decode("utf-8-sig").replace("\r\n", "\n")
         except (SyntaxError, UnicodeError, LookupError):
             return None
+
+
+def _padded(word: bytes, match: re.Match[bytes]) -> bytes:
+    """The word, with blanks that keep every later offset and line number."""
+    return (word + re.sub(rb"[^\n]", b" ", match[0][len(word) :]))[: len(match[0])]
 
 
 def _merged(common: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

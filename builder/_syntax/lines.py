@@ -7,12 +7,18 @@ from rapidfuzz.distance import Indel
 
 from builder._records import Edit
 
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TOKEN = re.compile(r"[$@]*\w+|[<>=!]=+|&&|\|\||->|=>|::|\S")
 
 
 def tokens(text: str) -> list[str]:
     """A rough split that works on any fragment of any language."""
     return _TOKEN.findall(text)
+
+
+def words(text: str) -> set[str]:
+    """The words in prose or in names, in lower case: `maxSize` holds "max" and "size"."""
+    return {word.lower() for word in _WORD.findall(text) if len(word) > 2}
 
 
 def indentation(line: str) -> str:

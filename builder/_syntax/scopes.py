@@ -1,5 +1,6 @@
 """Which local variable each name in a function refers to."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -35,29 +36,39 @@ class Local:
 
 class Scopes:
     def __init__(self, function: Function) -> None:
-        self.locals: list[Local] = []
         self._by_node: dict[Node, Local] = {}
         self._root = function.root
         receivers = function.language.settings.receivers
         foreign = {node.text for node in function.find("nonlocal")}.union(receivers)
         names = [node for node in function.nodes if node.is_variable and node.text not in foreign]
-        declared: dict[tuple[Node, str], Local] = {}
+        self._declare_first = function.language.settings.declare_first
+        self._declared: dict[tuple[Node, str], Local] = {}
         for node in names:
-            if node.has("binding", "parameter"):
-                key = (self._scopes_around(node)[0], node.text)
-                if key not in declared:
-                    declared[key] = Local(node.text, key[0], node)
-        self.locals = list(declared.values())
+            if node.has("binding", "parameter") and not (
+                node.has("rebinding") and self._find(node)
+            ):
+                scope = self._scopes_around(node)[0]
+                self._declared.setdefault((scope, node.text), Local(node.text, scope, node))
+        self.locals = list(self._declared.values())
         known = {local.name for local in self.locals}
         for node in names:
-            if node.text in known:
-                keys = ((scope, node.text) for scope in self._scopes_around(node))
-                if local := next(filter(None, map(declared.get, keys)), None):
-                    local.occurrences.append(node)
-                    self._by_node[node] = local
+            if node.text in known and (local := self._find(node)):
+                local.occurrences.append(node)
+                self._by_node[node] = local
+        # Names that are spelled out where a renaming would not reach, as in `{name}`.
+        self.pinned = set(re.findall(r"\w+", " ".join(n.text for n in function.find("shorthand"))))
 
     def _scopes_around(self, node: Node) -> list[Node]:
-        return [outer for outer in node.ancestors() if outer.has("scope") or outer is self._root]
+        return [
+            outer for outer in node.ancestors() if "scope" in outer.roles or outer is self._root
+        ]
+
+    def _find(self, node: Node) -> Local | None:
+        for scope in self._scopes_around(node):
+            local = self._declared.get((scope, node.text))
+            if local and not (self._declare_first and _precedes(node, local.binding)):
+                return local
+        return None
 
     def resolve(self, node: Node) -> Local | None:
         return self._by_node.get(node)
@@ -70,6 +81,17 @@ class Scopes:
             if local.scope.start <= offset <= local.scope.end
             and any(_reaches(node, offset) for node in local.occurrences)
         ]
+
+
+def _precedes(use: Node, binding: Node) -> bool:
+    """Whether a name is read before it is declared, as the second `n` in `let n = n + 1` is."""
+    return use.start < binding.start or any(
+        node.has("outside")
+        and node.parent
+        and node.parent.holds(binding)
+        and not node.holds(binding)
+        for node in (use, *use.ancestors())
+    )
 
 
 def _reaches(occurrence: Node, offset: int) -> bool:
