@@ -7,11 +7,14 @@ from builder._config.settings import (
     RefreshSettings,
     ReleaseSettings,
 )
+from builder._config.starter import canary, starter_config
 
 __all__ = [
     "Config",
     "PublishSettings",
     "RefreshSettings",
     "ReleaseSettings",
+    "canary",
     "load_config",
+    "starter_config",
 ]

@@ -1,8 +1,9 @@
 """Reads git histories. No other package calls git, and this one never writes to a user's."""
 
+from builder._history.earlier import stood_before
 from builder._history.graph import Step
-from builder._history.locations import is_url, without_credentials
-from builder._history.process import GitError
+from builder._history.locations import absolute, is_url, without_credentials
+from builder._history.process import GitError, require_git
 from builder._history.repository import Placed, Repository, open_repository
 from builder._history.traces import Traces, traces_of
 
@@ -12,8 +13,11 @@ __all__ = [
     "Repository",
     "Step",
     "Traces",
+    "absolute",
     "is_url",
     "open_repository",
+    "require_git",
+    "stood_before",
     "traces_of",
     "without_credentials",
 ]
