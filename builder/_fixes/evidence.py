@@ -1,0 +1,64 @@
+"""Turns a commit into named pieces of evidence. Judging and training both start here."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from builder._fixes.change import changelog_mentions, line_signs, path_signs
+from builder._fixes.message import Mention, Message, mentions, read_message, topics
+from builder._records import Commit, Objects
+
+# A larger merge is a release or a long-lived branch, and says nothing of any one commit.
+_MERGE_COMMITS = 10
+# "Fix broken link" speaks of a fix and of breakage, but both belong to the link.
+_DISCOUNT_FOR_UPKEEP = 0.3
+_UPKEEP_LEAN = -2.5
+
+
+class Clue(NamedTuple):
+    strength: float = 1.0
+    quote: str = ""
+
+
+# By name: a sign of the change, or "topic in place".
+Evidence = dict[str, Clue]
+
+
+def first_look(commit: Commit, message: Message) -> Evidence:
+    """What the message, the merge and the paths show."""
+    said = list(mentions(message))
+    evidence = _clues(said, 1.0)
+    if 0 < commit.merge_size <= _MERGE_COMMITS:
+        # A merge that repeats the commit's own subject is no second witness.
+        known = {mention.topic for mention in said if mention.place != "body"}
+        merged = [
+            mention._replace(place="merge")
+            for mention in mentions(read_message(commit.merge_message)._replace(body=[]))
+            if mention.topic not in known
+            and not (topics()[mention.topic].ambiguous and mention.place in ("subject", "aside"))
+        ]
+        evidence |= _clues(merged, 1 / math.sqrt(commit.merge_size))
+    if any(map(_names_upkeep, said)):
+        for name, clue in evidence.items():
+            if topics()[name.partition(" ")[0]].lean > 0:
+                evidence[name] = clue._replace(strength=clue.strength * _DISCOUNT_FOR_UPKEEP)
+    return evidence | dict.fromkeys(path_signs(commit), Clue())
+
+
+def closer_look(commit: Commit, objects: Objects) -> Evidence:
+    """What the changed lines and the changelog show."""
+    signs = dict.fromkeys(line_signs(commit, objects), Clue())
+    return signs | _clues(changelog_mentions(commit, objects), 1.0)
+
+
+def _names_upkeep(mention: Mention) -> bool:
+    prominent = mention.place in ("label", "opening", "object")
+    return prominent and topics()[mention.topic].lean <= _UPKEEP_LEAN
+
+
+def _clues(said: Iterable[Mention], strength: float) -> Evidence:
+    """Each topic counts once, where it is first mentioned."""
+    first: dict[str, Mention] = {}
+    for mention in said:
+        first.setdefault(mention.topic, mention)
+    return {f"{topic} in {place}": Clue(strength, quote) for topic, place, quote in first.values()}

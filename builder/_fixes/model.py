@@ -1,0 +1,104 @@
+"""A logistic model: each piece of evidence adds its weight to the log-odds of a fix."""
+
+import math
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+
+from builder._fixes.change import LINE_SIGNS, PATH_SIGNS, only_tests_and_prose
+from builder._fixes.evidence import Evidence, closer_look, first_look
+from builder._fixes.message import Message, body_terms, read_message, subject_terms, topics
+from builder._records import Commit, Objects, Record, Verdict
+
+# A wrong label makes an unanswerable question, so a mere majority is not enough.
+ACCEPTED = 0.6
+# Between these probabilities, the changed lines are worth reading.
+OPEN = (0.25, 0.93)
+# Evidence that weighs less is left out of the reasons.
+_WORTH_SAYING = 0.3
+
+_PLACES = {
+    "label": "the subject's prefix",
+    "body": "the message's body",
+    "merge": "the merge that brought it in",
+    "changelog": "its changelog entry",
+}
+
+
+class Weights(Record, frozen=True, kw_only=True):
+    """weights.json, which scripts/learn_fix_weights.py writes."""
+
+    schema_version: int = 1
+    bias: float
+    closer_bias: float
+    evidence: dict[str, float]
+    subject_terms: dict[str, float]
+    body_terms: dict[str, float]
+
+
+@cache
+def shipped_weights() -> Weights:
+    return msgspec.json.decode((files(__package__) / "weights.json").read_bytes(), type=Weights)
+
+
+def probability_of(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def term_strength(terms: set[str]) -> float:
+    """So that a long text has no more say than a short one."""
+    return 1 / math.sqrt(len(terms) + 4)
+
+
+def weigh(commit: Commit, objects: Objects, weights: Weights) -> Verdict:
+    if only_tests_and_prose(commit):
+        changed = "only tests and documentation" if commit.changes else "no file"
+        return Verdict(is_fix=False, probability=0.0, reasons=(f"Against: it changes {changed}.",))
+    message = read_message(commit.message)
+    parts = _weighed(first_look(commit, message), weights) + _wording(message, weights)
+    log_odds = weights.bias + sum(weight for weight, _ in parts)
+    if OPEN[0] < probability_of(log_odds) < OPEN[1]:
+        closer = _weighed(closer_look(commit, objects), weights)
+        log_odds += weights.closer_bias + sum(weight for weight, _ in closer)
+        parts += closer
+    probability = round(probability_of(log_odds), 3)
+    is_fix = probability >= ACCEPTED
+    return Verdict(is_fix=is_fix, probability=probability, reasons=_reasons(parts, is_fix))
+
+
+def _weighed(evidence: Evidence, weights: Weights) -> list[tuple[float, str]]:
+    return [
+        (weights.evidence.get(name, 0.0) * strength, _describe(name) + (quote and f' ("{quote}")'))
+        for name, (strength, quote) in evidence.items()
+    ]
+
+
+@cache
+def _describe(name: str) -> str:
+    topic, _, place = name.partition(" in ")
+    if place:
+        return f"{_PLACES.get(place, 'the subject')} speaks of {topics()[topic].says}"
+    return (PATH_SIGNS | LINE_SIGNS)[name][1]
+
+
+def _wording(message: Message, weights: Weights) -> list[tuple[float, str]]:
+    parts = []
+    for part, terms, known in (
+        ("subject", subject_terms(message), weights.subject_terms),
+        ("body", body_terms(message), weights.body_terms),
+    ):
+        total = math.fsum(map(known.__getitem__, terms & known.keys())) * term_strength(terms)
+        kind = "fixes" if total > 0 else "other commits"
+        parts.append((total, f"the {part} is worded as {kind} usually are"))
+    return parts
+
+
+def _reasons(parts: list[tuple[float, str]], is_fix: bool) -> tuple[str, ...]:
+    """The side that won comes first, and within a side the weightiest."""
+    parts = sorted(parts, key=lambda part: ((part[0] > 0) != is_fix, -abs(part[0])))
+    parts = [part for part in parts if abs(part[0]) >= _WORTH_SAYING]
+    reasons = [f"{'For' if weight > 0 else 'Against'}: {text}." for weight, text in parts]
+    if not is_fix and not (parts and parts[0][0] < -1):
+        reasons.insert(0, "Against: too little shows that the code behaved wrongly.")
+    return tuple(reasons)
