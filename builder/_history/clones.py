@@ -22,6 +22,7 @@ _SETTINGS = (
     "http.lowSpeedLimit=1",
     f"http.lowSpeedTime={_limits.SILENCE_SECONDS}",
 )
+_DAMAGE = re.compile("corrupt|bad object|inflate|not a git repository|all necessary objects")
 _NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication failed")
 
 
@@ -53,6 +54,8 @@ class Clone:
                 self._fetch((commit,) if commit else _EVERYTHING)
             except GitError as error:
                 cause = str(error).replace(self._url, self._shown)
+                if self._complete.exists() and _DAMAGE.search(cause):
+                    raise GitError(cause) from None
                 if _NEEDS_LOGIN.search(cause):
                     cause = "it is private or does not exist, and git has no credentials for it"
                 if not self._complete.exists():

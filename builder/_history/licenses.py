@@ -38,12 +38,22 @@ def license_of(root: Mapping[str, str], read: Callable[[str], bytes | None]) -> 
     if any(licenses is None for licenses in found.values()):
         return ""
     plain = {spdx for name in names if _PLAIN_NAME.fullmatch(name) for spdx in found[name] or ()}
-    every = {spdx for licenses in found.values() for spdx in licenses or ()}
-    lesser = {spdx for spdx in every if spdx.startswith("LGPL")}
+    named = {
+        spdx
+        for name, licenses in found.items()
+        for spdx in licenses or ()
+        # LICENSE.jquery, beside another file, is for a bundled library.
+        if len(names) == 1 or _is_named_for(name, spdx)
+    }
+    lesser = {spdx for spdx in plain | named if spdx.startswith("LGPL")}
     if lesser and any(spdx.startswith("GPL") for spdx in plain):
         # The LGPL is shipped beside the GPL, which it amends.
         plain = {spdx for spdx in plain if not spdx.startswith("GPL")} | lesser
-    return " AND ".join(sorted(plain)) or " OR ".join(sorted(every))
+    return " AND ".join(sorted(plain)) or " OR ".join(sorted(named))
+
+
+def _is_named_for(name: str, spdx: str) -> bool:
+    return spdx.partition("-")[0].upper() in name.upper().replace("LESSER", "LGPL")
 
 
 @lru_cache(maxsize=64)

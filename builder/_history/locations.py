@@ -1,5 +1,6 @@
 """What users call a repository, and what a dataset may call it."""
 
+import os
 import re
 
 from builder._errors import BuilderError
@@ -14,6 +15,17 @@ _SCP = re.compile(r"[\w.-]+@(?P<host>\w[\w.-]*):(?P<path>.+)")
 
 def is_url(location: str) -> bool:
     return bool(_URL.fullmatch(location) or _SCP.fullmatch(location))
+
+
+def absolute(location: str | os.PathLike[str]) -> str:
+    """A location that means the same to a worker, and to a later run from another folder."""
+    text = os.fspath(location)
+    path = os.path.expanduser(text)  # noqa: PTH111 (Path raises for an unknown user.)
+    if not is_url(text) and os.path.lexists(path):
+        text = os.path.realpath(path)
+    if re.search("[\0\ud800-\udfff]", text):
+        raise BuilderError(f"{without_credentials(text)!a} is not a name in UTF-8.")
+    return text
 
 
 def check_url(url: str) -> None:

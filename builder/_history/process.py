@@ -8,9 +8,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from builder._errors import BuilderError
+
+if TYPE_CHECKING:
+    from git import Git
 
 # Overridden one by one, since the user's configuration also holds credentials and safe.directory.
 _SETTINGS = (
@@ -51,22 +54,26 @@ class GitError(BuilderError):
     """Git failed. The message is its reason."""
 
 
+def require_git() -> "Git":
+    if shutil.which("git") is None:
+        raise BuilderError("git was not found on PATH. Install it, then run this again.")
+    from git import Git  # Importing it runs git.
+
+    return Git()
+
+
 @contextmanager
 def running(
     arguments: Sequence[str], stdin: IO[bytes] | int | None = None, tethered: bool = False
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """A git process, which is killed on leaving if it has not ended."""
-    if shutil.which("git") is None:
-        raise BuilderError("git was not found on PATH. Install it, then run this again.")
-    from git import Git  # Importing it runs git.
-
     command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     if unset := [word for name in _REDIRECTIONS if name in os.environ for word in ("-u", name)]:
         command = ["/usr/bin/env", *unset, *command]
     if tethered:
         command = ["/bin/sh", "-c", _TETHER, "sh", *command]
     options: dict[str, Any] = {"istream": stdin, "start_new_session": tethered}
-    handle = Git().execute(command, as_process=True, env=_ENVIRONMENT, **options)
+    handle = require_git().execute(command, as_process=True, env=_ENVIRONMENT, **options)
     process = handle.proc
     assert process is not None
     try:

@@ -1,6 +1,8 @@
 """One repository, opened for reading."""
 
+import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -14,7 +16,13 @@ from builder._errors import BuilderError
 from builder._history import graph
 from builder._history.clones import Clone
 from builder._history.licenses import license_files, license_of
-from builder._history.locations import folder_name, is_url, public_url, without_credentials
+from builder._history.locations import (
+    absolute,
+    folder_name,
+    is_url,
+    public_url,
+    without_credentials,
+)
 from builder._history.log import read_commits
 from builder._history.objects import ObjectReader
 from builder._history.process import GitError, run
@@ -30,7 +38,7 @@ def open_repository(
     location: str | Path, update: bool = False, afresh: bool = False
 ) -> Iterator["Repository"]:
     """Open a path, or the cached copy of a URL, which `update` fetches and `afresh` replaces."""
-    location = str(location)
+    location = absolute(location)
     clone = Clone(location) if is_url(location) else None
     if clone and afresh:
         clone.discard()
@@ -42,18 +50,17 @@ def open_repository(
 
 
 def _git_dir(location: str) -> Path:
-    path = Path(location).expanduser()
-    if not location or not path.is_dir():
-        if path.is_file():
-            raise BuilderError(f"{location} is a file, not a git repository.")
+    if not os.path.lexists(location):
         raise BuilderError(f"{location or repr('')}: no such folder, and not a URL.")
+    if Path(location).is_file():
+        raise BuilderError(f"{location} is a file, not a git repository.")
     try:
-        return Path(run("-C", str(path), "rev-parse", "--absolute-git-dir"))
+        return Path(run("-C", location, "rev-parse", "--absolute-git-dir"))
     except GitError as error:
         if "dubious ownership" in str(error) or "unsafe repository" in str(error):
             raise BuilderError(
                 f"{location} belongs to another user. If you trust it, run: "
-                f"git config --global --add safe.directory {path.resolve()}"
+                f"git config --global --add safe.directory {shlex.quote(location)}"
             ) from None
         if "not a git repository" in str(error):
             raise BuilderError(f"{location} is not a git repository.") from None
@@ -99,7 +106,7 @@ class Repository:
         if self.url:
             return self.url
         place = without_credentials(self._location) if self._clone else str(self._common_dir)
-        name = folder_name(place).encode(errors="replace").decode()
+        name = folder_name(place)
         if not self.head:
             return name
         root = self._git("rev-list", "--first-parent", "--max-parents=0", self.head, "--")
@@ -190,7 +197,8 @@ class Repository:
     def _resolve(self, revision: str) -> str:
         lookup = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         with suppress(GitError):
-            return self._git(*lookup)
+            if not revision.startswith("^"):  # Git would verify that, and print it back.
+                return self._git(*lookup)
         with suppress(BuilderError):
             if self._clone and re.fullmatch("[0-9a-f]{40}", revision):
                 self._clone.fetch(revision)

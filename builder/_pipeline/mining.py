@@ -7,7 +7,7 @@ from pathlib import Path
 
 from builder import _limits
 from builder._errors import BuilderError
-from builder._history import Placed, is_url, without_credentials
+from builder._history import Placed, absolute, require_git, without_credentials
 from builder._pipeline import dates, examining
 from builder._pipeline.executors import WorkerLostError, Workers, open_executor
 from builder._pipeline.progress import Progress
@@ -34,6 +34,8 @@ def mine(
     window = dates.window(since, until)
     progress = progress or Progress()
     locations = distinct_locations(repos)
+    if locations and not scheduler:
+        require_git()
     with closing(Store(out)) as store, store.lock():
         store.check_ours()
         if items:
@@ -76,21 +78,13 @@ def rebuild_items(
 
 
 def distinct_locations(repos: Iterable[str | Path]) -> list[str]:
-    return list({without_credentials(each): each for each in map(_absolute, repos)}.values())
+    return list({without_credentials(each): each for each in map(absolute, repos)}.values())
 
 
 def _use_seed(database: Database, seed: int) -> None:
     if database.setting("seed") != str(seed):
         with database.transaction():
             database.set("seed", str(seed))
-
-
-def _absolute(repo: str | Path) -> str:
-    """A location that means the same to a worker, and to a later run from another folder."""
-    location = str(repo)
-    if is_url(location) or not location or not Path(location).expanduser().exists():
-        return location
-    return str(Path(location).expanduser().resolve())
 
 
 class _Sweep:

@@ -4,6 +4,7 @@ The standard process pool fails every task when one worker dies, hangs if it die
 a result, and leaves its workers and their children behind when the parent is killed.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -93,6 +94,9 @@ class LocalWorkers(Workers):
 def _serve(connection: Connection) -> None:
     os.setsid()  # One signal then ends the worker with its children, and Ctrl-C passes it by.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    # Syntax trees are many small cycles, which the collector would otherwise scan over and over.
+    gc.freeze()
+    gc.set_threshold(100_000, 50, 100)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         task = connection.recv()

@@ -79,7 +79,8 @@ class Backlog:
 
     def batches(self, size: int) -> Iterator[tuple[str, list[Assignment]]]:
         """Each batch is from one location, and in order of time."""
-        query = f"""SELECT k.repo, fixed_at, defect_id, commit_id, mark, record, proved {_STALE}
+        query = f"""SELECT k.repo, fixed_at, defect_id, commit_id, context_basis, record, proved
+            {_STALE}
             AND (k.repo, fixed_at, defect_id) > (?, ?, ?) ORDER BY 1, 2, 3 LIMIT ?"""
         located = """SELECT location FROM commits m JOIN sources s ON s.id = m.source
             WHERE (m.repo, m.id) = (?, ?)"""
@@ -88,11 +89,11 @@ class Backlog:
         while rows := list(database.rows(query, self._items_version, *last, size)):
             last = rows[-1][:3]
             by_location: dict[str, list[Assignment]] = {}
-            for repo, fixed_at, defect_id, commit, mark, record, proved in rows:
+            for repo, fixed_at, defect_id, commit, basis, record, proved in rows:
                 assignment = Assignment(
                     settled_defect(record, fixed_at, proved),
                     context_of(database, defect_id),
-                    bool(database.value(current, defect_id, mark, self._context_version)),
+                    bool(database.value(current, defect_id, basis, self._context_version)),
                     proof_of(database, defect_id),
                 )
                 by_location.setdefault(database.value(located, repo, commit), []).append(assignment)
@@ -111,7 +112,7 @@ class Backlog:
                     record = zlib.compress(msgspec.json.encode(context), level=1)
                     execute(
                         "REPLACE INTO contexts"
-                        " SELECT defect_id, mark, ?, ? FROM kept WHERE defect_id = ?",
+                        " SELECT defect_id, context_basis, ?, ? FROM kept WHERE defect_id = ?",
                         *(self._context_version, record, defect_id),
                     )
                 self._database.execute_many(

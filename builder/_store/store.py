@@ -25,7 +25,7 @@ class Store:
     """The folder given as `--out`. Reading needs no lock, since its files are always whole."""
 
     def __init__(self, folder: Path | str) -> None:
-        self.folder = Path(folder).expanduser()
+        self.folder = Path(folder)
         self._facts = self.folder / "facts.sqlite"
         # The wait gives the workers of a killed run time to end.
         self._lock = FileLock(self.folder / "store.lock", timeout=2)

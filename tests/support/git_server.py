@@ -1,0 +1,36 @@
+"""A git host on loopback that can fall silent or ask for a password."""
+
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.set()
+        if self.server.mood == "silent":
+            self.rfile.read()  # Until git hangs up.
+        elif self.server.mood == "private" and "Authorization" not in self.headers:
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="git"')
+            self.end_headers()
+        else:
+            self.server.repo.git("update-server-info")
+            super().do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serving(repo, mood="open"):
+    """The server has `.url`, the event `.asked`, and a `.mood`: open, silent or private."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=repo.path)) as server:
+        server.repo, server.mood, server.asked = repo, mood, threading.Event()
+        server.url = f"http://127.0.0.1:{server.server_port}/.git"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
