@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from builder._limits import TEST_SECONDS, TRIAL_FACTOR, TRIAL_SECONDS
+from builder import _limits
 from builder._records import Commit, Defect, Objects, Version
 from builder._records.proofs import Recipe
 from builder._syntax import file_role
@@ -61,18 +61,18 @@ class Bench:
     def changes(self, version: Version) -> Changes:
         return splice(self._defect, version, self._sources)
 
-    def run(self, changes: Changes, selection: Selection, seconds: float = TEST_SECONDS) -> Report:
+    def run(self, changes: Changes, selection: Selection, seconds: float = 0) -> Report:
         self._checkout.switch(changes)
         started = time.monotonic()
-        report = self._runner.run(selection, seconds)
+        report = self._runner.run(selection, seconds or _limits.TEST_SECONDS)
         if not changes:
             self._fix_seconds = time.monotonic() - started
         return report
 
     def attempt(self, version: Version, selection: Selection) -> Report:
         """A wrong version often loops for ever, so it gets a multiple of the fix's own time."""
-        seconds = min(TEST_SECONDS, max(TRIAL_SECONDS, TRIAL_FACTOR * self._fix_seconds))
-        return self.run(self.changes(version), selection, seconds)
+        seconds = max(_limits.TRIAL_SECONDS, _limits.TRIAL_FACTOR * self._fix_seconds)
+        return self.run(self.changes(version), selection, min(seconds, _limits.TEST_SECONDS))
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from builder._limits import FAILURE_CHARACTERS
 from builder._terminal import printable
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
+# A date with its time is one word, since any part of it may differ on another day.
+_WORD = re.compile(r"(\d+(?:(?:[-:.T ]|, )\d+)+|\w+)")
 _NOISE = [
     # Python's tracebacks, then the frames of JavaScript, Java, C# and Ruby.
     (r"(?m)^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", ""),
@@ -14,11 +16,11 @@ _NOISE = [
     (r"(?m)^[ \t]+\.\.\. \d+ more$\n?", ""),
     (r"(?:file://)?/scratch/repo/?", ""),
     (r"(?:file://)?/env/[\w./-]{0,80}?(?:site-packages|node_modules)/", ""),
-    (r"/tmp/(?:pytest-of-\w+/pytest-\d+/)?[\w.-]+", "<tmp>"),
+    (r"/tmp/(?:pytest-of-\w+/pytest-\d+/[\w.-]+|tmp\w{8})", "<tmp>"),
     (r" at 0x[0-9a-fA-F]{6,}| id='\d{6,}'", ""),
-    (r"(?<=[\w;])@[0-9a-f]{6,8}\b(?![.-]\w)", ""),
-    (r"\b0x(?:c000|7f|5[56])[0-9a-f]{6,10}\b", "<address>"),
-    (r" \(\d+(?:\.\d+)? ?m?s\)", ""),
+    (r"\b([A-Z]\w{1,80};?)@[0-9a-f]{6,8}\b(?![.-]\w)", r"\1"),
+    (r"\b(?:0x(?:c000[0-9a-f]{6}|[57][0-9a-f]{11})|1[2-4]\d{13})\b", "<address>"),
+    (r"(?m) \(\d+(?:\.\d+)? ?m?s\)$", ""),
     (r"(?m)(?<![ \t])[ \t]+$", ""),
     (r"\n{3,}", "\n\n"),
 ]
@@ -34,11 +36,12 @@ def clean(failure: str) -> str:
 
 
 def common(first: str, second: str) -> str:
-    """What two runs of one failing test agree on: their first lines, or else the error's type."""
-    pairs = zip(first.split("\n"), second.split("\n"), strict=False)
-    lines = [line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
-    kind = first.partition(":")[0]
-    return "\n".join(lines).strip() or (kind if kind == second.partition(":")[0] else "")
+    """What two runs of one failing test agree on. What differs, such as a time, becomes "..."."""
+    words, others = _WORD.split(first), _WORD.split(second)
+    if len(words) == len(others):
+        return "".join(a if a == b else "..." for a, b in zip(words, others, strict=True))
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(words, others, strict=False))
+    return "".join(word for word, _ in pairs) + "..."
 
 
 def last_words(output: str) -> str:

@@ -66,7 +66,9 @@ def check_recipe(recipe: Recipe) -> None:
         raise BuilderError(f"`results` must name files within the checkout: {recipe.results!r}")
     if not recipe.test.strip() or "\0" in recipe.test + recipe.install + recipe.results:
         raise BuilderError("`test` and `install` must be shell commands.")
-    sandbox.shown(*map(Path, recipe.tools))
+    for tool in map(Path, recipe.tools):
+        if not sandbox.shown(tool).readable:
+            raise BuilderError(f"`tools` names {tool}, which does not exist.")
 
 
 def set_up(checkout: Checkout, repo: str, environments: Environments, recipe: Recipe) -> _Commands:

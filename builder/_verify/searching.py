@@ -65,10 +65,10 @@ def _failures(defect: Defect, bench: Bench, selection: Selection) -> tuple[Chang
         return before, report
     if report.load_error:
         raise NoProofError("unknown", f"the tests do not load: {_headline(report.load_error)}")
-    if not report.cases:
-        raise _NoFailureError("unknown", "no test ran")
     if report.exhausted:
         raise NoProofError("unknown", "the tests did not finish: one ran out of time or space")
+    if not report.cases:
+        raise _NoFailureError("unknown", "no test ran")
     raise _NoFailureError("unproved", "no test fails before the fix")
 
 

@@ -1,4 +1,4 @@
-// Runs test files that use tape. A subtest counts as part of its test.
+// Runs test files that use tape.
 const { createRequire } = require("node:module");
 const { resolve } = require("node:path");
 const { pathToFileURL } = require("node:url");
@@ -9,9 +9,22 @@ const names = new Map();
 const files = [];
 let current = "";
 
+// tape would let an exception end the process, and with it the other tests.
+const { run } = tape.Test.prototype;
+tape.Test.prototype.run = function guarded() {
+  try {
+    run.call(this);
+  } catch (error) {
+    emit("failed", current, describe(error));
+    this._plan = undefined;
+    this.end();
+  }
+};
+
 tape.createStream({ objectMode: true }).on("data", (row) => {
   if (row.type === "test") {
-    current = names.get(row.parent) ?? name(files.shift(), [row.name]);
+    const parent = names.get(row.parent);
+    current = parent ? `${parent} > ${row.name}` : name(files.shift(), [row.name]);
     names.set(row.id, current);
   } else if (row.type === "assert" && !row.skip && !row.todo) {
     const error = { ...row, name: "AssertionError", message: row.name };
@@ -19,7 +32,6 @@ tape.createStream({ objectMode: true }).on("data", (row) => {
   }
 });
 tape.onFinish(() => emit("finished"));
-// tape lets an exception end the process, so the tests after this one do not run.
 process.on("uncaughtException", (error) => {
   emit(current ? "failed" : "unloadable", current, describe(error));
   emit("finished");

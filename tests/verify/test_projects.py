@@ -1,0 +1,90 @@
+"""Ordinary projects with no configuration, installed by the real pip and npm."""
+
+import json
+
+import pytest
+
+from tests.support.repos import Repository
+from tests.support.sandbox import FAULTY, FIXED, REGRESSION, sample_project
+
+pytestmark = pytest.mark.integration
+
+PYPROJECT = """\
+[build-system]
+requires = ["flit_core"]
+build-backend = "flit_core.buildapi"
+[project]
+name = "paging"
+version = "1.2"
+description = "Pages"
+optional-dependencies.test = ["six", "ruff"]
+[tool.pytest.ini_options]
+addopts = "--cov"
+"""
+
+
+def test_a_python_project(tmp_path, proof_of):
+    test = "import six, importlib.metadata as m\nassert m.version('paging') == '1.2'\n" + REGRESSION
+    repository = Repository(tmp_path / "repo")
+    repository.commit("Add paging", {"pyproject.toml": PYPROJECT, "src/paging.py": FAULTY})
+    repository.commit("Fix IndexError", {"src/paging.py": FIXED, "tests/test_paging.py": test})
+    proof = proof_of(repository, None, versions=[FIXED.replace("- 1", "- 2")])
+    assert proof.fail_to_pass[0].failure == "IndexError: list index out of range"
+    assert "assert 2 == 3" in proof.trials[-1].results[0].failure
+    assert not list(tmp_path.glob("environments/*/bin/ruff"))
+
+
+def test_a_python_project_with_no_manifest(tmp_path, proof_of):
+    assert proof_of(sample_project(tmp_path / "repo"), None).status == "proved"
+
+
+SOURCE = "function last(items) {\n  const index = items.length - 2;\n  return items[index];\n}\n"
+SUITE = """
+describe("last", () => {{
+  it("is the final item", () => {{ {check} }});
+  it("has a name", () => {{ if (!last.name) throw new Error(); }});
+}});
+"""
+ASSERT = SUITE.format(check='require("node:assert").strictEqual(last([7, 8, 9]), 9);')
+EXPECT = SUITE.format(check="expect(last([7, 8, 9])).toBe(9);")
+TAPE = """
+require("tape")("last", (t) => {
+  t.test("is the final item", (s) => { s.equal(last([7, 8, 9]), 9); s.end(); });
+  t.test("has a name", (s) => { s.ok(last.name); s.end(); });
+});
+"""
+REQUIRE = 'const last = require("../paging.js");\n'
+
+
+@pytest.mark.parametrize(
+    ("packages", "test"),
+    [
+        ({}, REQUIRE + 'const { describe, it } = require("node:test");' + ASSERT),
+        ({"mocha": "^11"}, REQUIRE + ASSERT),
+        ({"jest": "^29"}, REQUIRE + EXPECT),
+        ({"tape": "^5"}, REQUIRE + TAPE),
+        (
+            {"vitest": "^3", "vite": "^6"},
+            'import last from "../paging.js";\nimport { describe, expect, it } from "vitest";'
+            + EXPECT,
+        ),
+    ],
+    ids=["node", "mocha", "jest", "tape", "vitest"],
+)
+def test_a_node_project(tmp_path, proof_of, packages, test):
+    export = "export default last;\n" if "vitest" in packages else "module.exports = last;\n"
+    fixed = SOURCE.replace("- 2", "- 1")
+    repository = Repository(tmp_path / "repo")
+    manifest = json.dumps({"devDependencies": packages | {"eslint": "^9"}})
+    repository.commit("Add paging", {"package.json": manifest, "paging.js": SOURCE + export})
+    repository.commit("Fix wrong last item", {"paging.js": fixed + export, "test/a.test.js": test})
+    versions = [fixed.replace("items.length", "items.size.value"), fixed.replace("- 1", "- )")]
+    proof = proof_of(repository, None, versions=versions)
+    [case] = proof.fail_to_pass
+    assert case.test == "test/a.test.js::last > is the final item"
+    assert "8" in case.failure and "9" in case.failure and "a.test.js" not in case.failure
+    assert [trial.status for trial in proof.trials] == ["passes", "fails", "fails", "broken"]
+    assert proof.trials[2].results[0].failure == (
+        "TypeError: Cannot read properties of undefined (reading 'value')"
+    )
+    assert not list(tmp_path.glob("environments/*/node_modules/eslint"))
