@@ -30,7 +30,7 @@ store_option = click.option(
     "--out",
     type=click.Path(path_type=Path, file_okay=False),
     metavar="DIR",
-    help="The store that keeps the scores.  [default: the one that holds the items]",
+    help="The store.  [default: the one that holds the items]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 

@@ -1,6 +1,8 @@
 """Puts prompts to a model through Inspect, which owns the clients, the retries and the log."""
 
+import asyncio
 import contextlib
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,7 +28,6 @@ def ask(
     need_inspect("`builder eval`")
     from inspect_ai import Task, eval_set
     from inspect_ai.dataset import Sample
-    from inspect_ai.model import get_model
     from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer
     from inspect_ai.solver import TaskState, generate
 
@@ -42,19 +43,21 @@ def ask(
     task = Task(dataset=samples, solver=generate(), scorer=letter(), name="builder")
     with contextlib.redirect_stdout(sys.stderr):
         try:
-            client = get_model(model, base_url=base_url)
-        # Each provider has errors of its own for a missing key, package or model.
+            asyncio.run(_greet(model, base_url))
+        # Each provider has errors of its own for a missing key, package, server or model.
         except Exception as error:
-            raise BuilderError(f"Inspect cannot use {model}: {_one_line(error)}") from error
+            cause = _one_line(error.__cause__ if "RetryError" in str(error) else error)
+            raise BuilderError(f"Inspect cannot use {model}: {cause}") from error
         finished, (log, *_) = eval_set(
             task,
-            model=client,
+            model=model,
+            model_base_url=base_url,
             log_dir=str(logs),
             display="rich" if sys.stderr.isatty() else "none",
             max_tokens=max_tokens,
             max_retries=REQUEST_RETRIES,
             fail_on_error=FAILED_PROMPTS,
-            retry_attempts=0,
+            retry_attempts=1,
             ctl_server=False,
         )
     if not finished:
@@ -63,7 +66,15 @@ def ask(
     return Path(log.location)
 
 
+async def _greet(model: str, base_url: str | None) -> None:
+    """A wrong key or address shows at once, and not after a tenth of the prompts have failed."""
+    from inspect_ai.model import GenerateConfig, get_model
+
+    async with get_model(model, base_url=base_url, memoize=False) as client:
+        await client.generate("Say OK.", config=GenerateConfig(max_retries=1, max_tokens=16))
+
+
 def _one_line(error: object) -> str:
     """Inspect's messages run over several lines, with styles for a terminal."""
-    text = str(error).replace("[bold]", "").replace("[/bold]", "").replace("ERROR: ", "")
-    return " ".join(text.split())[:400]
+    text = re.sub(r"\[/?(bold|blue)\]|ERROR:", "", str(error))
+    return " ".join(text.split())[:400].rstrip(".") + "."

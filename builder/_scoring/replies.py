@@ -1,5 +1,6 @@
 """Reads what a model said, from plain JSONL or from the log of either harness."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -54,14 +55,14 @@ def read_replies(path: Path) -> Replies:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, _Line]]:
-    decoder = msgspec.json.Decoder(_Line)
+    """Read by `json`, which unlike msgspec takes NaN and a reply that ends in half an emoji."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, text in enumerate(file, 1):
                 try:
                     if text.strip():
-                        yield number, decoder.decode(text)
-                except (msgspec.DecodeError, RecursionError) as error:
+                        yield number, msgspec.convert(json.loads(text), _Line)
+                except (ValueError, RecursionError) as error:
                     raise BuilderError(
                         f'{path}, line {number}: expected {{"id": "...", "response": "..."}}'
                         f" on each line ({error})"
