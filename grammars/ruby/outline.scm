@@ -9,7 +9,7 @@
 (module name: (_) @container.name) @container
 
 ((method name: (identifier) @test.name) @test (#match? @test.name "^test_"))
-((call !receiver method: (identifier) @_case arguments: (argument_list . (string) @test.name) block: (_)) @test
+((call !receiver method: (identifier) @_case arguments: (argument_list . [(string) (chained_string) (binary)] @test.name) block: (_)) @test
   (#any-of? @_case "it" "specify" "example" "scenario" "test" "should"))
 ((call !receiver method: (identifier) @test.name !arguments block: (_)) @test
   (#any-of? @test.name "it" "specify"))
@@ -17,5 +17,6 @@
   (#any-of? @_case "it_behaves_like" "include_examples"))
 
 ((call !receiver method: (identifier) @_loader) @import
-  (#any-of? @_loader "require" "require_relative" "autoload"))
+  (#any-of? @_loader "require" "require_relative" "autoload" "private_constant"))
+((body_statement (identifier) @import) (#any-of? @import "private" "protected" "public"))
 (comment) @comment
