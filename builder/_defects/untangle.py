@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from builder._defects.drops import DroppedError
 from builder._records import Edit
-from builder._syntax.canonical import behaviour
+from builder._syntax.canonical import behaviour, is_logging
 from builder._syntax.comments import uncommented
 from builder._syntax.lines import apply_edits, line_hunks, splice
 from builder._syntax.scopes import scopes_of
@@ -14,6 +14,8 @@ from builder._syntax.tree import Function, parse_function
 
 # Each hunk costs a parse, and this many cannot be one small fix.
 _MOST_HUNKS = 30
+# A function's lines, with None for each that holds no code.
+_CodeLines = list[str | None]
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,31 @@ def untangle(before: Function, after: Function) -> Fix | None:
     if behaviour(before) == behaviour(after):
         return None
     after = _with_old_names(before, after)
-    old_lines = uncommented(before.language, before.text)
-    edits = _code_hunks(before, after, old_lines)
+    old_lines, new_lines = (uncommented(each.language, each.text) for each in (before, after))
+    quiet = _without_logging(before, old_lines), _without_logging(after, new_lines)
+    # Log lines are left out if that can be done: one may be all that a block holds.
+    fix = _smallest_fix(before, after, *quiet)
+    if fix is None and quiet != (old_lines, new_lines):
+        fix = _smallest_fix(before, after, old_lines, new_lines)
+    if fix is None:
+        raise DroppedError("unparsable")
+    return fix
+
+
+def _without_logging(function: Function, lines: _CodeLines) -> _CodeLines:
+    quiet = list(lines)
+    for statement in function.statements:
+        if is_logging(function, statement):
+            span = slice(statement.line, statement.last_line + 1)
+            if "\n".join(function.lines[span]).strip() == statement.text:
+                quiet[span] = [None] * len(quiet[span])
+    return quiet
+
+
+def _smallest_fix(
+    before: Function, after: Function, old_lines: _CodeLines, new_lines: _CodeLines
+) -> Fix | None:
+    edits = _code_hunks(old_lines, new_lines, line_hunks(before.lines, after.lines))
     if len(edits) > _MOST_HUNKS:
         raise DroppedError("change_too_large")
 
@@ -46,11 +71,9 @@ def untangle(before: Function, after: Function) -> Fix | None:
         if rest and applied(rest):
             edits = rest
     fixed = applied(edits)
-    if fixed is None:
-        raise DroppedError("unparsable")
     edits = _joined(edits)
     lines = {line for edit in edits for line in _faulty_lines(edit, old_lines)}
-    return Fix(before, tuple(edits), fixed, tuple(sorted(lines)))
+    return fixed and Fix(before, tuple(edits), fixed, tuple(sorted(lines)))
 
 
 def _with_old_names(before: Function, after: Function) -> Function:
@@ -69,12 +92,11 @@ def _with_old_names(before: Function, after: Function) -> Function:
     return after
 
 
-def _code_hunks(before: Function, after: Function, old_lines: list[str | None]) -> list[Edit]:
+def _code_hunks(old_lines: _CodeLines, new_lines: _CodeLines, written: list[Edit]) -> list[Edit]:
     """The hunks between the two versions' code, as small as they go, without any comment."""
     numbers = [number for number, line in enumerate(old_lines) if line is not None]
     old = [line for line in old_lines if line is not None]
-    new = [line for line in uncommented(after.language, after.text) if line is not None]
-    written = line_hunks(before.lines, after.lines)
+    new = [line for line in new_lines if line is not None]
     numbers.append(len(old_lines))
     edits = []
     for hunk in line_hunks(old, new):
@@ -101,7 +123,7 @@ def _joined(edits: list[Edit]) -> list[Edit]:
     return joined
 
 
-def _faulty_lines(edit: Edit, old_lines: list[str | None]) -> Iterator[int]:
+def _faulty_lines(edit: Edit, old_lines: _CodeLines) -> Iterator[int]:
     """Lines that only move sideways, as when they are wrapped in a test, are not at fault."""
     numbers = [number for number in range(edit.start, edit.end) if old_lines[number]]
     old = [(old_lines[number] or "").strip() for number in numbers]

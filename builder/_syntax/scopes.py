@@ -31,6 +31,8 @@ class Local:
                     around = node.source[child.end : self.binding.start]
                     marks = "".join(mark for mark in around if mark in "*&")
                     return "".join(child.text.split()).lstrip(":") + marks
+            if node.has("scope"):
+                break
         return ""
 
 
@@ -56,7 +58,11 @@ class Scopes:
                 local.occurrences.append(node)
                 self._by_node[node] = local
         # Names that are spelled out where a renaming would not reach, as in `{name}`.
-        self.pinned = set(re.findall(r"\w+", " ".join(n.text for n in function.find("shorthand"))))
+        spelled = set(re.findall(r"\w+", " ".join(n.text for n in function.find("shorthand"))))
+        reflects = bool(function.find("reflection"))
+        self.renamable = [
+            local for local in self.locals if not reflects and local.name.lstrip("$") not in spelled
+        ]
 
     def _scopes_around(self, node: Node) -> list[Node]:
         return [
