@@ -1,5 +1,6 @@
 """The figures behind the charts. The templates draw them."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from builder._records.reports import Report
 
 # Further bars are added up into the last.
 MOST_BARS = 12
-MOST_POINTS = 36
+TICKS = 6
 
 
 class Bar(NamedTuple):
@@ -35,8 +36,6 @@ class Line(NamedTuple):
 class Timeline(NamedTuple):
     ticks: list[tuple[float, str]]
     lines: list[Line]
-    # Whether older months were left out.
-    cut: bool
 
 
 def bars(amounts: Iterable[tuple[str, int]]) -> list[Bar]:
@@ -62,35 +61,38 @@ def mix(items: Sequence[Item]) -> dict[str, list[Bar]]:
     return {
         "Items by task": _commonest(items, _task),
         "Defects by language": _commonest(defects, lambda item: item.language),
-        "Defects by kind": _commonest(defects, lambda item: item.kind),
+        "Defects by kind": _commonest(defects, lambda item: item.kind.replace("_", " ")),
         "Defects by repository": _commonest(defects, lambda item: item.repo.split("/", 3)[-1]),
         f"Defects by {period}": _shortened(sorted(dates.items(), reverse=True), "earlier"),
     }
 
 
 def timeline(scores: Sequence[Mapping[str, Any]]) -> Timeline:
-    """Each model's accuracy by month of the fix, on an axis that is even in time."""
-    known = sorted({month for score in scores for month in score["by"]["month"]})
-    months = known[-MOST_POINTS:]
+    """Each model's accuracy by date of the fix, on an axis that is even in time."""
+    months = [_month_number(month) for score in scores for month in score["by"]["month"]]
     if not months:
-        return Timeline([], [], cut=False)
-    first = _month_number(months[0])
-    span = _month_number(months[-1]) - first + 1
+        return Timeline([], [])
+    start, span = min(months), max(months) - min(months) + 1
 
-    def place(month: str, within: float = 0.5) -> float:
-        return (_month_number(month) - first + within) / span
+    def point(period: Mapping[str, Any]) -> Point:
+        first, last = period["first"], period["last"]
+        middle = (_month_number(first) + _month_number(last) + 1) / 2
+        label = first if first == last else f"{first} to {last}"
+        return Point((middle - start) / span, label, period["accuracy"]["raw"])
 
     lines = [
         Line(
             score["model"],
-            [Point(place(m), m, f["raw"]) for m, f in score["by"]["month"].items() if m in months],
-            place(score["cutoff"], 1) if months[0] <= score["cutoff"][:7] < months[-1] else None,
+            [point(period) for period in score["periods"]],
+            score["before_and_after"] and (_month_number(score["cutoff"]) + 1 - start) / span,
         )
         for score in scores
     ]
-    steps = range(0, span, -(-span // 6))
-    ticks = [((n + 0.5) / span, f"{(first + n) // 12}-{(first + n) % 12 + 1:02}") for n in steps]
-    return Timeline(ticks, lines, cut=len(known) > len(months))
+    ticks = [
+        ((month + 0.5 - start) / span, f"{month // 12}-{month % 12 + 1:02}")
+        for month in range(start, start + span, math.ceil(span / TICKS))
+    ]
+    return Timeline(ticks, lines)
 
 
 def _month_number(date: str) -> int:

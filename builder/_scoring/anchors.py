@@ -74,7 +74,7 @@ def _tallies(items: Sequence[Item], runs: Sequence[Run], random: np.random.Gener
     replied = [[sum(i.id in run.picks for i in part) for run in runs] for part in defects]
     draws = random.multinomial(len(defects), [1 / len(defects)] * len(defects), _RESAMPLES + 1)
     draws[0] = 1
-    return draws @ np.array([right, replied], dtype=np.float64)
+    return draws.astype(np.float64) @ np.array([right, replied], dtype=np.float64)
 
 
 def _log_odds(tallies: _Array) -> _Array:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import TypeVar
 
@@ -12,6 +12,8 @@ from builder._scoring.runs import ablated_id
 
 Picks = Mapping[str, str]
 _Key = TypeVar("_Key", bound=Hashable)
+_MOST_PERIODS = 24
+_DEFECTS_PER_PERIOD = 15
 
 
 class Accuracy(Record, frozen=True):
@@ -28,6 +30,14 @@ class Gap(Record, frozen=True):
     first: Accuracy
     second: Accuracy
     gap: Estimate
+
+
+class Period(Record, frozen=True):
+    """Accuracy on the fixes of these months, both included."""
+
+    first: str
+    last: str
+    accuracy: Accuracy
 
 
 class Position(Record, frozen=True):
@@ -104,11 +114,31 @@ def disguise_gap(items: Sequence[Item], picks: Picks) -> Gap | None:
 
 def cutoff_gap(items: Sequence[Item], picks: Picks, cutoff: str) -> Gap | None:
     """Older fixes against newer. Their mix of tasks differs, so the gap is corrected for chance."""
-    sides = grouped(items, lambda item: [item.fixed_at[: len(cutoff)] > cutoff])
+    sides = grouped(items, lambda item: [_is_after(item, cutoff)])
     if len(sides) < 2:
         return None
     before, after = accuracy(sides[False], picks), accuracy(sides[True], picks)
     return Gap(before, after, difference(before.corrected, after.corrected))
+
+
+def periods(items: Sequence[Item], picks: Picks, cutoff: str) -> Iterator[Period]:
+    """Months, joined until each has enough defects to plot. No period spans the cut-off."""
+    defects = len({item.group for item in items})
+    enough = max(defects / _MOST_PERIODS, min(_DEFECTS_PER_PERIOD, defects // 4))
+    for _, side in sorted(grouped(items, lambda item: [_is_after(item, cutoff)]).items()):
+        spans: list[list[Item]] = []
+        for _, month in sorted(grouped(side, lambda item: [item.fixed_at[:7]]).items()):
+            if not spans or len({item.group for item in spans[-1]}) >= enough:
+                spans.append([])
+            spans[-1] += month
+        if len(spans) > 1 and len({item.group for item in spans[-1]}) < enough / 2:
+            spans[-2:] = [spans[-2] + spans[-1]]
+        for span in spans:
+            yield Period(span[0].fixed_at[:7], span[-1].fixed_at[:7], accuracy(span, picks))
+
+
+def _is_after(item: Item, cutoff: str) -> bool:
+    return item.fixed_at[: len(cutoff)] > cutoff
 
 
 def position_bias(items: Sequence[Item], picks: Picks) -> PositionBias | None:

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from builder._records import Item, Record
 from builder._scoring import measures
-from builder._scoring.measures import Accuracy, Gap, NoneOfThese, PositionBias
+from builder._scoring.measures import Accuracy, Gap, NoneOfThese, Period, PositionBias
 from builder._scoring.parsing import ABSTAINED, UNPARSED
 from builder._scoring.runs import ABLATIONS, Run
 
@@ -47,6 +47,7 @@ class Score(Record, frozen=True, kw_only=True):
     ablations: dict[str, Gap]
     disguise: Gap | None
     before_and_after: Gap | None
+    periods: tuple[Period, ...]
 
 
 class Comparison(Record, frozen=True):
@@ -97,6 +98,7 @@ def score_run(items: Sequence[Item], run: Run) -> Score:
         ablations={kind: gap for kind, gap in gaps.items() if gap},
         disguise=measures.disguise_gap(replied, picks),
         before_and_after=measures.cutoff_gap(replied, picks, run.cutoff),
+        periods=tuple(measures.periods(replied, picks, run.cutoff)),
     )
 
 

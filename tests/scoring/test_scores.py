@@ -99,3 +99,11 @@ def test_anchors_remove_a_change_in_difficulty_between_releases():
     assert linked.anchor_defects == 150
     unmarked = [replace(item, anchor=False) for item in anchors]
     assert link(unmarked + hard, later, "1", anchors + easy, earlier) is None
+
+
+def test_thin_months_are_joined_but_never_across_the_cutoff():
+    items = make_exam(120)
+    result = score(items, simulate(models.oracle, items).picks, cutoff="2026-03")
+    spans = [(period.first[5:], period.last[5:]) for period in result.periods]
+    assert spans[:4] == [("01", "02"), ("03", "03"), ("04", "05"), ("06", "07")]
+    assert sum(period.accuracy.raw.count for period in result.periods) == len(items)
