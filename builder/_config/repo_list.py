@@ -15,7 +15,7 @@ _URL_IN_TEXT = re.compile(
 )
 _COMMENT = re.compile(r"(^|\s)(#|//).*")
 _BULLET = re.compile(r"\A([-*•]|\d+[.)])\s+")
-_HEADING = re.compile(r"(?i)(repo(s|sitory|sitories)?[ _]?)?(urls?)?([,;:\t].*)?")
+_HEADING = re.compile(r"(?i)[^/]*(?<![a-z])(repo(s|sitory|sitories)?|urls?|links?)(?![a-z])[^/]*")
 
 
 def locate(repo: str, folder: Path) -> str:
@@ -45,14 +45,15 @@ def read_list(text: str, folder: Path) -> list[str]:
         entry = _BULLET.sub("", _COMMENT.sub("", line).strip()).strip(",;\"'` \t")
         if not entry:
             continue
-        if Path(path := local_path(entry, folder)).is_dir():
-            repos.append(path)
+        paths = [local_path(each, folder) for each in (line.strip(), entry)]
+        if folders := list(filter(os.path.isdir, paths)):
+            repos.append(folders[0])
         elif urls := [match[0] for match in _URL_IN_TEXT.finditer(entry)]:
             repos += urls
         elif not repos and _HEADING.fullmatch(entry):
             continue
         elif re.match(r"[/~.]|[A-Za-z]:\\", entry):
-            repos.append(path)  # A folder that has gone is reported when it is mined.
+            repos.append(paths[1])  # A folder that has gone is reported when it is mined.
         else:
             raise BuilderError(f"line {number} is neither a URL nor a folder: {entry[:80]!r}")
     return repos

@@ -51,7 +51,14 @@ def refresh(
             if config.refresh.verify:
                 from builder._pipeline.verifying import verify
 
-                verify(out, recipes=config.verify, since=since, jobs=jobs, scheduler=scheduler)
+                verify(
+                    out,
+                    recipes=config.verify,
+                    since=since,
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    progress=progress,
+                )
             if unreachable:
                 say("No release is made while a destination is unread: it could repeat one there.")
             else:

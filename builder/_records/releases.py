@@ -1,5 +1,6 @@
 """A release's manifest, and the errata that amend it. docs/releases.md describes both."""
 
+import datetime
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -94,6 +95,13 @@ class Manifest(Record, frozen=True, kw_only=True):
     sources: tuple[Source, ...]
     sealed: Seal | None = None
     files: dict[Annotated[str, msgspec.Meta(pattern=_INSIDE_PATTERN)], str]
+
+    def __post_init__(self) -> None:
+        for day in (self.since, self.date):
+            try:
+                datetime.date.fromisoformat(day)
+            except ValueError:
+                raise ValueError(f"{day} is not a date") from None
 
     @property
     def data_files(self) -> dict[str, str]:

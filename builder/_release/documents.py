@@ -10,6 +10,7 @@ from msgspec import inspect
 from builder._records import Item, digest
 from builder._records.releases import Manifest
 from builder._release.selection import REASONS
+from builder._terminal import printable
 
 _TEMPLATES = {
     "README.md": "card.md",
@@ -63,7 +64,7 @@ def documents(manifest: Manifest, previous: Manifest | None) -> dict[str, str]:
 
 def _plain(text: str) -> str:
     """Text that Markdown shows as it is, on one line."""
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(" ".join(text.split())))
 
 
 def _columns() -> list[tuple[str, bool, str, str]]:
@@ -125,7 +126,8 @@ def _record_set(split: str, path: str) -> dict[str, Any]:
             "@type": "cr:Field",
             "@id": f"{split}/{name}",
             "name": name,
-            "dataType": kind,
+            # pandas reads a column named like this as times, whatever it is declared to be.
+            "dataType": "sc:DateTime" if name.endswith("_at") else kind,
             "repeated": repeated,
             "source": {"fileObject": {"@id": path}, "extract": {"column": name}},
         }

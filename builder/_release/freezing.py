@@ -39,7 +39,7 @@ def write_release(
         raise BuilderError(f"{draft.version} would hold no items.")
     defects = [contents.defects[group] for group in sorted(groups)]
     # The message and the tests are not screened, and the items hold what they need of them.
-    bare = (asdict(replace(defect, symptom="", tests=())) for defect in defects)
+    bare = (asdict(replace(defect, symptom="", topic="", tests=())) for defect in defects)
     write_atomically(
         folder / DEFECTS, (json_line(fields | {"canary": draft.canary}) for fields in bare)
     )
