@@ -14,7 +14,7 @@ _NOISE = [
     (r"(?m)^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", ""),
     (r"(?m)^[ \t]+(?:at|from) .*(?::\d+\)?|:in .*|\((?:Native|Unknown|index|<anon).*\)).?$\n?", ""),
     (r"(?m)^[ \t]+\.\.\. \d+ more$\n?", ""),
-    (r"(?:file://)?/scratch/repo/?", ""),
+    (r"(?:file://)?/scratch/repo\b/?", ""),
     (r"(?:file://)?/env/[\w./-]{0,80}?(?:site-packages|node_modules)/", ""),
     (r"/tmp/(?:pytest-of-\w+/pytest-\d+/[\w.-]+|tmp\w{8})", "<tmp>"),
     (r" at 0x[0-9a-fA-F]{6,}| id='\d{6,}'", ""),

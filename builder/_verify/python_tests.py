@@ -28,6 +28,11 @@ _VERSION_VARIABLES = (
     "POETRY_DYNAMIC_VERSIONING_BYPASS",
     "UV_DYNAMIC_VERSIONING_BYPASS",
 )
+# `python -m pytest`, without the garbage collection and clean-up that slow a short run.
+_START = (
+    "import gc, os, sys; gc.set_threshold(100_000); sys.path[0] = os.getcwd(); import pytest;"
+    " os._exit(pytest.main())"
+)
 # The project's own `addopts` asks for coverage, workers and the like.
 _OPTIONS = (
     "-p builder_reporter -p no:cacheprovider -p no:unraisableexception -o addopts="
@@ -45,7 +50,7 @@ class Pytest:
         files = [f"./{path}" for path in selection.files if path.endswith(".py")]
         if not files:
             return Report()
-        command = ["python", "-m", "pytest", *_OPTIONS.split(), *self.options, *files]
+        command = ["python", "-c", _START, *_OPTIONS.split(), *self.options, *files]
         variables = {"PYTHONPATH": REPORTERS, "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
         return run_reported(command, self.view | View(variables=variables), selection, seconds)
 

@@ -13,7 +13,8 @@ from builder._verify.checkout import ROOT, read_text
 from builder._verify.failures import clean, last_words
 from builder._verify.scratch import scratch_folder
 
-REPORTERS = "/scratch/reporters"
+# vitest loads a file from outside the project only if it lies in a node_modules folder.
+REPORTERS = "/scratch/node_modules/reporters"
 _EXCHANGE = "/scratch/exchange"
 # Running out of time or space says nothing about the code.
 _EXHAUSTED = re.compile(
@@ -61,8 +62,8 @@ class Event(Record, frozen=True):
     text: str = ""
 
 
-def summarise(events: Iterable[Event]) -> Report:
-    """A test fails if any part of it does."""
+def summarise(events: Iterable[Event], output: str = "") -> Report:
+    """A test fails if any part of it does. `output` explains a load error that has no text."""
     failures: dict[str, set[str]] = {}
     undecided, load_errors, exhausted = set(), [], False
     for event in events:
@@ -70,7 +71,7 @@ def summarise(events: Iterable[Event]) -> Report:
             undecided.add(event.test)
             exhausted = True
         elif event.kind == "unloadable":
-            load_errors.append(clean(event.text) or "an error")
+            load_errors.append(clean(event.text) or output or "an error")
             undecided.add(event.test)
         elif event.kind == "failed":
             failures.setdefault(event.test, set()).add(clean(event.text))
@@ -104,4 +105,4 @@ def run_reported(
         return Report(lost="their report cannot be read")
     if not any(event.kind in ("finished", "unloadable") for event in events):
         return Report(lost=last_words(ended.output) or f"exit status {ended.code}")
-    return summarise(events)
+    return summarise(events, last_words(ended.output))

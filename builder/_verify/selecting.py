@@ -18,13 +18,18 @@ _SUPPORT = re.compile(
 def selections(defect: Defect, commit: Commit, checkout: Checkout) -> list[Selection]:
     """The changed tests, then the whole of their files."""
     changed = [each.path for each in commit.changes if each.blob and file_role(each.path) == "test"]
-    files = {path for path in changed if _is_runnable(path)} | {test.path for test in defect.tests}
+    named = [test for test in defect.tests if test.name]  # The others are data.
+    files = {path for path in changed if _is_runnable(path)} | {test.path for test in named}
     data = [path for path in changed if path not in files]
     mentions = sorted({_stem(path) for path in data} - {"__init__", "conftest", ""})
-    if mentions:
-        files.update(_readers(mentions, checkout))
+    readers = _readers(mentions, checkout)
+    if not readers and not files:
+        # A test may read a whole folder of cases.
+        mentions = sorted({PurePosixPath(path).parent.name for path in data} - {""})
+        readers = _readers(mentions, checkout)
+    files.update(readers)
     whole = Selection(files=tuple(sorted(files)))
-    names = sorted({re.split(r"\.|::", test.name)[-1] for test in defect.tests})
+    names = sorted({re.split(r"\.|::", test.name)[-1] for test in named})
     if defect.language != "python" or not (names or mentions):
         return [whole]
     return [Selection(files=whole.files, names=tuple(names), mentions=tuple(mentions)), whole]
@@ -40,6 +45,8 @@ def _stem(path: str) -> str:
 
 def _readers(mentions: list[str], checkout: Checkout) -> list[str]:
     """The test files that name a changed data file in a string."""
-    quoted = re.compile(rf"""["'`/]({"|".join(map(re.escape, mentions))})(\.[\w.]+)?["'`]""")
+    if not mentions:
+        return []
+    quoted = re.compile(rf"""["'`/]({"|".join(map(re.escape, mentions))})(\.[\w.]+)?["'`/]""")
     tests = [path for path in checkout.paths() if file_role(path) == "test" and _is_runnable(path)]
     return [path for path in tests if quoted.search(checkout.text(path))][:_READERS]

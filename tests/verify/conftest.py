@@ -7,11 +7,6 @@ from builder._verify import Environments, prove
 from tests.support.sandbox import RECIPE
 
 
-@pytest.fixture(autouse=True)
-def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
 @pytest.fixture
 def proof_of(tmp_path):
     """Mines a sample repository, and proves its newest defect."""

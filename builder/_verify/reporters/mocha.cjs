@@ -1,7 +1,12 @@
 // A reporter for mocha.
 const { describe, emit, name } = require("./events.cjs");
 
+// mocha makes its reporter only once every test file has loaded.
+let hasLoaded = false;
+process.on("exit", () => hasLoaded || emit("unloadable"));
+
 module.exports = function report(runner) {
+  hasLoaded = true;
   const named = (test) => name(test.file, test.titlePath());
   runner.on("pass", (test) => emit("passed", named(test)));
   runner.on("fail", (test, error) => {

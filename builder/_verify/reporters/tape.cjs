@@ -21,6 +21,7 @@ tape.Test.prototype.run = function guarded() {
   }
 };
 
+tape.wait?.();
 tape.createStream({ objectMode: true }).on("data", (row) => {
   if (row.type === "test") {
     const parent = names.get(row.parent);
@@ -39,7 +40,6 @@ process.on("uncaughtException", (error) => {
 });
 
 (async () => {
-  tape.wait?.();
   for (const file of process.argv.slice(2)) {
     await import(pathToFileURL(file));
     while (files.length < tape.getHarness()._tests.length) files.push(file);
