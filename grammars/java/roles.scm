@@ -25,7 +25,7 @@
 (inferred_parameters (identifier) @parameter)
 (lambda_expression parameters: (identifier) @parameter)
 (local_variable_declaration declarator: (variable_declarator name: (identifier) @binding))
-(enhanced_for_statement name: (identifier) @binding)
+(enhanced_for_statement name: (identifier) @binding value: (_) @outside)
 (resource name: (identifier) @binding)
 (catch_formal_parameter (catch_type) @declared_type name: (identifier) @binding)
 (instanceof_expression right: (_) @declared_type name: (identifier) @binding)

@@ -32,10 +32,14 @@
     (member_expression
       object: [(this) (identifier) @function.owner (member_expression) @function.owner]
       property: (_) @function.name)
-    (subscript_expression object: (_) @function.owner index: (_) @function.name)
+    (subscript_expression) @function.name
   ]
   right: [(arrow_function) (function_expression) (generator_function)]) @function
-  (#match? @function "\n"))
+  (#match? @function "\n")
+  (#not-match? @function "^module\\.exports = (?:async )?function \\w"))
+((assignment_expression
+  left: (member_expression) @_target right: (function_expression name: (_) @function.name)) @function
+  (#eq? @_target "module.exports"))
 ((pair
   key: (_) @function.name
   value: [(arrow_function) (function_expression) (generator_function)]) @function

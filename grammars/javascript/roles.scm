@@ -22,6 +22,9 @@
 (formal_parameters) @parameters
 (arrow_function parameter: (identifier) @parameter)
 (variable_declarator name: (identifier) @binding)
+(variable_declaration
+  (variable_declarator name: [(identifier) @rebinding (array_pattern (identifier) @rebinding)]))
+(for_in_statement kind: "var" left: (identifier) @rebinding)
 (for_in_statement kind: _ left: (identifier) @binding)
 (catch_clause parameter: (identifier) @binding)
 (shorthand_property_identifier_pattern) @name @binding @shorthand

@@ -16,7 +16,7 @@
 (class_constant_access_expression . (_) @member.object (name) @member.name .) @member
 (property_element name: (_) @label)
 
-; Scopes and bindings
+; Scopes and bindings. A closure that assigns to a variable from its `use` list declares nothing.
 [(function_definition) (method_declaration) (anonymous_function) (arrow_function)] @scope
 (formal_parameters) @parameters
 (simple_parameter name: (_) @parameter)
@@ -24,17 +24,17 @@
 (property_promotion_parameter name: (variable_name) @parameter @shorthand)
 (simple_parameter type: (_) @declared_type)
 (property_promotion_parameter type: (_) @declared_type)
-(assignment_expression left: (variable_name) @binding)
-(reference_assignment_expression left: (variable_name) @binding)
-(static_variable_declaration name: (_) @binding)
-(list_literal (variable_name) @binding . ["," "]" ")"])
-(foreach_statement "as" . [(variable_name) @binding (by_ref (variable_name) @binding)])
-(pair [(variable_name) @binding (by_ref (variable_name) @binding)])
-(catch_clause name: (_) @binding)
+(assignment_expression left: (variable_name) @binding @rebinding)
+(reference_assignment_expression left: (variable_name) @binding @rebinding)
+(static_variable_declaration name: (_) @binding @rebinding)
+(list_literal (variable_name) @binding @rebinding . ["," "]" ")"])
+(foreach_statement "as" . [(variable_name) @binding @rebinding (by_ref (variable_name) @binding @rebinding)])
+(pair [(variable_name) @binding @rebinding (by_ref (variable_name) @binding @rebinding)])
+(catch_clause name: (_) @binding @rebinding)
 (global_declaration (variable_name) @nonlocal)
 ((variable_name) @nonlocal (#match? @nonlocal "^.(?:_[A-Z]+|GLOBALS|http_response_header)$"))
-; One name in two scopes.
-(anonymous_function_use_clause [(variable_name) @nonlocal (by_ref (variable_name) @nonlocal)])
+; A closure may be the only place that assigns to such a variable of the function around it.
+(anonymous_function_use_clause (by_ref (variable_name) @nonlocal))
 [
   (dynamic_variable_name) (include_expression) (include_once_expression) (require_expression)
   (require_once_expression)
