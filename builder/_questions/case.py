@@ -1,0 +1,110 @@
+"""A defect, made ready for asking about: parsed, and without its comments."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from builder._questions.symptoms import Symptom, symptom_for
+from builder._records import Context, Defect, Definition, Proof, Site, Trial, Version, seeded
+from builder._syntax.canonical import behaviour
+from builder._syntax.changes import Change, changes
+from builder._syntax.comments import uncommented, without_comments
+from builder._syntax.languages import Language, language_named
+from builder._syntax.lines import apply_edits
+from builder._syntax.tree import Function, parse_function
+
+_DOCSTRING_LINES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """One function that the fix changed."""
+
+    site: Site
+    faulty: Function
+    fixed: Function
+    # Lines of `faulty`, counted from 0.
+    faulty_lines: tuple[int, ...]
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        return changes(self.faulty, self.fixed)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    defect: Defect
+    context: Context
+    proof: Proof | None
+    seed: int
+    symptom: Symptom
+    places: tuple[Place, ...]
+
+    @property
+    def main(self) -> Place:
+        return self.places[0]
+
+    @property
+    def language(self) -> Language:
+        return self.main.faulty.language
+
+    @property
+    def faulty(self) -> Version:
+        return tuple(place.faulty.text for place in self.places)
+
+    @property
+    def fixed(self) -> Version:
+        return tuple(place.fixed.text for place in self.places)
+
+    @cached_property
+    def trials(self) -> dict[Version, Trial]:
+        return {trial.version: trial for trial in self.proof.trials} if self.proof else {}
+
+    def random(self, *purpose: object) -> random.Random:
+        return seeded(self.defect.id, str(self.seed), *purpose)
+
+    def definitions(self, *relations: str) -> list[Definition]:
+        return [each for each in self.context.definitions if each.relation in relations]
+
+    def code_of(self, definition: Definition) -> str:
+        return _tidied(language_named(self.defect.language, definition.path), definition.text)
+
+    def parsed(self, definition: Definition) -> Function | None:
+        language = language_named(self.defect.language, definition.path)
+        return parse_function(language, self.code_of(definition))
+
+    def behaviour_of(self, version: Version) -> tuple[str, ...] | None:
+        """Equal for versions that plainly behave alike; None if one does not parse."""
+        pairs = zip(self.places, version, strict=True)
+        functions = [parse_function(place.faulty.language, text) for place, text in pairs]
+        return tuple(map(behaviour, filter(None, functions))) if all(functions) else None
+
+
+@lru_cache(maxsize=512)
+def _tidied(language: Language, text: str) -> str:
+    return without_comments(language, text, _DOCSTRING_LINES)
+
+
+def open_case(defect: Defect, context: Context, proof: Proof | None, seed: int) -> Case | None:
+    """None if there is no symptom to ask with. Only a proof that succeeded is kept."""
+    symptom = symptom_for(defect, proof)
+    if symptom is None:
+        return None
+    places = [_place(language_named(defect.language, site.path), site) for site in defect.sites]
+    if not all(places):
+        return None
+    proved = proof if proof and proof.status == "proved" else None
+    return Case(defect, context, proved, seed, symptom, tuple(filter(None, places)))
+
+
+def _place(language: Language, site: Site) -> Place | None:
+    lines = uncommented(language, site.before, _DOCSTRING_LINES)
+    kept = [number for number, line in enumerate(lines) if line is not None]
+    faulty = parse_function(language, "\n".join(line for line in lines if line is not None))
+    edited = "\n".join(apply_edits(site.before.split("\n"), site.edits))
+    fixed = parse_function(language, _tidied(language, edited))
+    if faulty is None or fixed is None or behaviour(faulty) == behaviour(fixed):
+        return None
+    # A line that was removed, as the comment before an insertion is, yields to the one above it.
+    at_fault = {sum(n <= line - site.start_line for n in kept) - 1 for line in site.lines}
+    return Place(site, faulty, fixed, tuple(sorted(at_fault)))

@@ -1,0 +1,108 @@
+"""Renames and rewrites a function, line for line, so that it behaves alike but is not recalled."""
+
+import re
+from functools import lru_cache
+
+from builder._syntax import patterns
+from builder._syntax.canonical import MIRRORED
+from builder._syntax.scopes import scopes_of
+from builder._syntax.tree import Function, Node
+from builder._syntax.values import is_truth
+
+_SYNONYMS = {
+    "result": "outcome",
+    "res": "outcome",
+    "ret": "outcome",
+    "rv": "outcome",
+    "value": "datum",
+    "val": "datum",
+    "item": "entry",
+    "items": "entries",
+    "element": "entry",
+    "name": "ident",
+    "index": "position",
+    "idx": "position",
+    "count": "tally",
+    "start": "begin",
+    "err": "problem",
+    "error": "problem",
+    "msg": "notice",
+    "message": "notice",
+    "data": "content",
+    "buf": "chunk",
+    "parts": "pieces",
+    "part": "piece",
+    "size": "extent",
+    "current": "present",
+}
+_PREFIXES = ("the", "cur", "my", "this")
+_EQUALITIES = frozenset({"==", "!=", "===", "!=="})
+
+
+def new_name(name: str, taken: set[str], salt: int, is_camel: bool) -> str:
+    """A name that still says what the variable is for."""
+    sigil = re.match(r"\$?_*", name)
+    assert sigil
+    stem = name[sigil.end() :]
+    prefix = _PREFIXES[salt % len(_PREFIXES)]
+    prefixed = prefix + stem[:1].upper() + stem[1:] if is_camel else f"{prefix}_{stem}"
+    choices = [sigil[0] + each for each in (_SYNONYMS.get(stem), prefixed) if each]
+    fits = stem[:1].islower()
+    return next((each for each in choices if fits and each.lstrip("$") not in taken), name)
+
+
+class Disguise:
+    """One renaming, for every version of a defect's functions.
+
+    Parameters keep their names, since callers may use them, and so do the words in `fixed_words`.
+    """
+
+    def __init__(self, functions: list[Function], fixed_words: set[str], salt: int) -> None:
+        text = " ".join(function.text for function in functions)
+        taken = set(re.findall(r"\w+", text))
+        is_camel = len(re.findall(r"\b[a-z]+[A-Z]", text)) > len(re.findall(r"[a-z]_[a-z]", text))
+        kept = set(fixed_words)
+        for function in functions:
+            scopes = scopes_of(function)
+            kept |= {x.name for x in scopes.locals if x.is_parameter or x not in scopes.renamable}
+        self._names: dict[str, str] = {}
+        for name in (local.name for each in functions for local in scopes_of(each).locals):
+            if name not in kept and name not in self._names:
+                self._names[name] = new_name(name, taken, salt, is_camel)
+                taken.add(self._names[name].lstrip("$"))
+
+    def function(self, function: Function) -> str:
+        root = function.root
+        return function.text[: root.start] + self.node(function, root) + function.text[root.end :]
+
+    def node(self, function: Function, node: Node) -> str:
+        if not node.children:
+            is_local = node.text in self._names and scopes_of(function).resolve(node)
+            return self._names[node.text] if is_local else node.text
+        if node.has("binary", "conditional", "call", "not") and "\n" not in node.text:
+            rewritten = self._rewritten(function, node)
+            if rewritten:
+                return rewritten
+        pieces, offset = [], node.start
+        for child in node.children:
+            pieces += [node.source[offset : child.start], self.node(function, child)]
+            offset = child.end
+        return "".join(pieces) + node.source[offset : node.end]
+
+    def _rewritten(self, function: Function, node: Node) -> str:
+        operator, operands = node.operator, node.operands
+        # Outside a condition, an overloaded comparison may build something that shows its order.
+        if (operator in MIRRORED or operator in _EQUALITIES) and is_truth(node):
+            if len(operands) == 2 and all(map(_is_inert, operands)):
+                left, right = (self.node(function, operand) for operand in operands)
+                return f"{right} {MIRRORED.get(operator, operator)} {left}"
+        for old, new in function.language.settings.edits.equivalents:
+            if holes := patterns.match(old, node):
+                return patterns.filled(new, holes, node, lambda hole: self.node(function, hole))
+        return ""
+
+
+@lru_cache(maxsize=1024)
+def _is_inert(node: Node) -> bool:
+    """Whether an operand can change sides: it does nothing, and needs no brackets."""
+    return not node.find("call", "assignment", "binary", "not", "conditional")

@@ -1,0 +1,61 @@
+"""The one renderer of code, lines and patches, so that no option looks unlike the others."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+from pathlib import PurePosixPath
+
+from builder._records import Edit
+from builder._syntax.lines import indentation
+
+
+def margin_of(lines: Sequence[str]) -> str:
+    """The indentation to take off a function. Long strings may stand further left."""
+    return indentation(lines[0]) if lines else ""
+
+
+def dedented(code: str) -> str:
+    lines = code.split("\n")
+    margin = margin_of(lines) or commonprefix([indentation(line) for line in lines])
+    return "\n".join(line.removeprefix(margin).rstrip() for line in lines)
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block that no run of backticks inside it can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def quoted(code: str) -> str:
+    """Code within a sentence, on one line."""
+    code = re.sub(r"(?<=[(\[]) | (?=[)\]])", "", " ".join(code.split()))
+    code = code if len(code) <= 90 else code[:85] + " ..."
+    return f"`` {code} ``" if "`" in code else f"`{code}`"
+
+
+def title(symbol: str, path: str) -> str:
+    return f"`{symbol}` in {PurePosixPath(path).name}"
+
+
+def numbered(code: str, first: int) -> str:
+    lines = dedented(code).split("\n")
+    width = len(str(first + len(lines)))
+    return "\n".join(f"{n:>{width}} | {line}".rstrip() for n, line in enumerate(lines, first))
+
+
+def patch(lines: Sequence[str], edits: Sequence[Edit], first: int) -> str:
+    """Edits to a function whose first line has the number `first`."""
+    margin = margin_of(lines)
+    printed = []
+    for edit in edits:
+        if edit.start == edit.end and edit.start:
+            heading, rows = f"after line {first + edit.start - 1}:", [(" ", lines[edit.start - 1])]
+        else:
+            heading = f"line {first + edit.start}:"
+            rows = [("-", line) for line in lines[edit.start : edit.end]]
+        rows += [("+", line) for line in edit.added]
+        printed += [
+            heading,
+            *(f"{mark} {line.removeprefix(margin)}".rstrip() for mark, line in rows),
+        ]
+    return "\n".join(printed)

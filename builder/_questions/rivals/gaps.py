@@ -1,0 +1,89 @@
+"""The places between statements, and which of them would not do for a missing statement."""
+
+from dataclasses import dataclass
+
+from builder._questions.case import Place
+from builder._questions.rivals.removals import stands_alone
+from builder._syntax.changes import Change
+from builder._syntax.flow import EXITS, always_exits, flow_of, is_guard, places
+from builder._syntax.lines import indentation
+from builder._syntax.tree import Function, Node
+
+
+@dataclass(frozen=True)
+class Gap:
+    block: Node
+    # The line that an insertion would become, and its indentation.
+    line: int
+    indent: str
+    offset: int
+
+
+@dataclass(frozen=True)
+class WrongGap:
+    gap: Gap
+    reason: str
+    # It is on a path that the failing test may take, so only a run can tell that it is wrong.
+    is_near_miss: bool = False
+
+
+def gaps(function: Function) -> list[Gap]:
+    found = []
+    for block in function.find("block"):
+        statements = [node for node in block.operands if not node.has("handler", "string")]
+        if statements and all(stands_alone(function, node) for node in statements):
+            indent, last = indentation(function.lines[statements[0].line]), statements[-1]
+            found += [Gap(block, node.line, indent, node.start) for node in statements]
+            if not always_exits(last) and not last.core.has("result"):
+                found.append(Gap(block, last.last_line + 1, indent, last.end))
+    return found
+
+
+def gap_of(function: Function, change: Change) -> Gap | None:
+    """Where a change inserts statements."""
+    if change.old or not change.is_of_statements:
+        return None
+    later = [g for g in gaps(function) if g.block is change.parent and g.offset >= change.offset]
+    return min(later, key=lambda gap: gap.offset, default=None)
+
+
+def wrong_gaps(place: Place, change: Change, right: Gap) -> list[WrongGap]:
+    """The gaps in which the inserted statements would not have the same effect."""
+    judged = (_judged(place, change, right, gap) for gap in gaps(place.faulty) if gap != right)
+    return [each for each in judged if each]
+
+
+def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | None:
+    if not gap.block.holds(right.block):
+        return _on_another_path(right, gap)
+    flow, fixed = flow_of(place.faulty), flow_of(place.fixed)
+    low, high = sorted((gap.offset, right.offset))
+    between = [s for s in place.faulty.statements if low <= s.start and s.end <= high]
+    read = set().union(*(places(place.fixed, node) for node in change.new))
+    if gap.offset < right.offset:
+        if any(flow.definitions[s] & read and s.core.has("assignment") for s in between):
+            return WrongGap(gap, "it would come before the value that it needs is set")
+        return None
+    inserted = [inner for node in change.new for inner in node.walk() if inner.is_statement]
+    written = set().union(*(fixed.definitions[statement] for statement in inserted))
+    if any(flow.uses[statement] & written for statement in between):
+        is_call = all(statement.core.has("call") for statement in inserted)
+        return WrongGap(gap, "it would come after the value is used", is_near_miss=is_call)
+    if any(map(is_guard, change.new)) and any(flow.uses[s] & read for s in between):
+        acts = any(s.find(*EXITS, "loop") or s.core.has("call") for s in between)
+        return WrongGap(gap, "it would come after the code that it protects", is_near_miss=not acts)
+    return None
+
+
+def _on_another_path(right: Gap, gap: Gap) -> WrongGap | None:
+    apart = [node for node in (gap.block, *gap.block.ancestors()) if not node.holds(right.block)]
+    shared = apart[-1].parent
+    if shared and shared.has("branch"):
+        return WrongGap(gap, "it would be in another branch")
+    blocks = [node for node in apart if node.has("block") and node.operands]
+    if gap.offset < right.offset and any(always_exits(node.operands[-1]) for node in blocks):
+        return WrongGap(gap, "it would be on a path that leaves before the fault")
+    if any(node.has("branch", "handler", "loop") for node in apart):
+        is_near_miss = not any(node.has("handler") for node in apart)
+        return WrongGap(gap, "it would run on only some of the paths that need it", is_near_miss)
+    return None

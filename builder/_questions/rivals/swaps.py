@@ -1,0 +1,122 @@
+"""Puts in place of a token or a small expression another that fits there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from builder._questions.case import Case
+from builder._questions.rivals import bank
+from builder._questions.rivals.vocabulary import vocabulary_of
+from builder._syntax import patterns
+from builder._syntax.canonical import LOGICAL, MIRRORED, NEGATED, is_logging, messages_in
+from builder._syntax.scopes import scopes_of
+from builder._syntax.tree import Function, Node
+from builder._syntax.values import ARITHMETIC, is_number, is_truth, lookalikes
+
+
+@dataclass(frozen=True)
+class Swap:
+    node: Node
+    text: str
+    # "operator", "keyword", "constant", "variable", "member", "call", "negation" or "idiom".
+    kind: str
+    credibility: float
+    # A near miss agrees with the original on most inputs, so only a run can tell them apart.
+    is_near_miss: bool = False
+
+
+def swappable(function: Function) -> list[Node]:
+    """The nodes whose change could matter: in the body, and not in a log or a message."""
+    muted = [*messages_in(function), *(s for s in function.statements if is_logging(function, s))]
+    silent = {inner for node in muted for inner in node.walk()}
+    return [node for node in function.nodes if node not in silent and node.statement]
+
+
+def swaps_for(case: Case, function: Function, node: Node) -> list[Swap]:
+    if node.children:
+        return [*_negations(function, node), *_idioms(function, node)]
+    found = [*_exchanges(function, node), *_literals(case, node), *_negations(function, node)]
+    if not found or node.is_variable:
+        found += _names(case, function, node)
+    return found
+
+
+def _exchanges(function: Function, node: Node) -> Iterator[Swap]:
+    parent = node.parent
+    if parent is None or node.has("string", "label") or scopes_of(function).resolve(node):
+        return
+    for other in bank.exchanges(function.language).get(node.text, []):
+        if node.has("operator"):
+            yield from _operator(function, node, parent, other)
+        elif node.has("constant"):
+            yield Swap(node, other, "constant", 1)
+        elif node.has("call.name") or node.within("handler", "throw") and node.has("name", "type"):
+            yield Swap(node, other, "call", 0.6)
+        elif node.within("jump") and any(outer.has("loop") for outer in node.ancestors()):
+            yield Swap(node, other, "keyword", 1, is_near_miss=True)
+        elif node.has("name") and not node.has("member.object"):
+            yield Swap(node, other, "member", 0.6)
+
+
+def _operator(function: Function, node: Node, parent: Node, other: str) -> Iterator[Swap]:
+    old = node.text
+    if parent.has("assignment"):
+        # Making a declaration compound, or the reverse, leaves a name without a value.
+        numeric = any(is_number(function, operand) for operand in parent.operands)
+        if numeric and old != "=":
+            yield Swap(node, other, "operator", 0.7)
+    elif old in ARITHMETIC:
+        if any(is_number(function, operand) for operand in parent.operands):
+            yield Swap(node, other, "operator", 1 if old in "+-" else 0.3)
+    elif old in MIRRORED:
+        yield Swap(node, other, "operator", 1, is_near_miss=old[0] == other[0])
+    elif old in LOGICAL:
+        yield Swap(node, other, "operator", 0.5, is_near_miss=True)
+    else:
+        is_opposite = NEGATED.get(old) == other
+        yield Swap(node, other, "operator", 0.5, is_near_miss=not is_opposite)
+
+
+def _literals(case: Case, node: Node) -> Iterator[Swap]:
+    if node.has("number") and node.text.isdecimal() and len(node.text) < 3:
+        value = int(node.text)
+        is_offset = node.parent is not None and node.parent.operator in ARITHMETIC
+        for other in (value + 1, value - 1):
+            if other > 0 or (other == 0 and not is_offset):
+                yield Swap(node, str(other), "constant", 0.7)
+    elif node.has("string"):
+        for text, credibility in vocabulary_of(case).strings_like(node):
+            yield Swap(node, text, "constant", credibility)
+
+
+def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
+    if node.has("binding", "parameter", "shorthand", "label"):
+        return
+    if scopes_of(function).resolve(node):
+        for name, likeness in lookalikes(function, node)[:4]:
+            yield Swap(node, name, "variable", min(likeness, 3) / 2)
+    elif node.has("call.name", "member.name"):
+        kind = "call" if node.has("call.name") else "member"
+        for name, credibility in vocabulary_of(case).members_like(function, node):
+            yield Swap(node, name, kind, credibility)
+    elif node.is_variable and not node.has("member.object"):
+        if node.text not in function.language.settings.receivers:
+            for name, credibility in vocabulary_of(case).globals_like(node):
+                yield Swap(node, name, "member", credibility)
+
+
+def _negations(function: Function, node: Node) -> Iterator[Swap]:
+    parent = node.parent
+    if parent is None or parent.has("not") or not is_truth(node):
+        return
+    if node.has("not") and len(node.operands) == 1:
+        yield Swap(node, node.operands[0].text, "negation", 0.3)
+    elif node.has("name", "member", "call"):
+        yield Swap(node, function.language.settings.negation + node.text, "negation", 0.3)
+
+
+def _idioms(function: Function, node: Node) -> Iterator[Swap]:
+    if node.is_statement or node.has("assignment.target", "block") or "\n" in node.text:
+        return
+    for old, new in bank.rewrites(function.language):
+        if holes := patterns.match(old, node):
+            yield Swap(node, patterns.filled(new, holes, node), "idiom", 0.7, is_near_miss=True)

@@ -1,0 +1,96 @@
+"""Chooses and words the symptom: the regression test if there is one, else the report."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from builder._privacy import scrubbed
+from builder._questions.printing import dedented, fenced
+from builder._records import CaseResult, Defect, Proof, RegressionTest
+from builder._syntax.comments import without_comments
+from builder._syntax.languages import language_named
+
+_TEST_CHARACTERS = 4000
+_FAILURE_CHARACTERS = 600
+_NUMBERED = re.compile(r"(?i)(?<![a-z])((?:test_?)?(?:issue|bug|gh|ticket|pr))[-_ #]*\d{2,}")
+_TICKET_IN_NAME = re.compile(r"(?<=\b[Tt]est)(\w*?)_?\d{3,}")
+
+
+@dataclass(frozen=True)
+class Symptom:
+    text: str
+    # False when only the affected behaviour is known, and not how it went wrong.
+    is_specific: bool
+    # The tests that were seen to fail, with how they did.
+    failing: tuple[tuple[RegressionTest, CaseResult], ...] = ()
+
+
+def symptom_for(defect: Defect, proof: Proof | None) -> Symptom | None:
+    failing = _failing(defect, proof)
+    if failing:
+        test, result = failing[0]
+        parts = ["This test fails because of the bug:", test_listing(defect, test)]
+        if result.failure:
+            parts += ["It fails with:", fenced(failure_text(result))]
+        return Symptom("\n\n".join(parts), True, failing)
+    # Tests that were run and did not tell the versions apart are no symptom.
+    is_refuted = proof is not None and proof.status == "unproved"
+    listings = _within_budget([test_listing(defect, test) for test in defect.tests])
+    if listings and not is_refuted:
+        is_data = not defect.tests[0].name
+        noun = "test data was" if is_data else "test was" if len(listings) == 1 else "tests were"
+        heading = f"{'These' if noun.endswith('were') else 'This'} {noun} written to catch the bug:"
+        return Symptom("\n\n".join([heading, *listings]), True)
+    if defect.symptom:
+        return Symptom(f"The bug was reported like this:\n\n> {defect.symptom}", True)
+    if defect.topic:
+        return Symptom(f"The report of the bug is titled:\n\n> {defect.topic}", False)
+    return None
+
+
+def _failing(defect: Defect, proof: Proof | None) -> tuple[tuple[RegressionTest, CaseResult], ...]:
+    results = proof.fail_to_pass if proof and proof.status == "proved" else ()
+    return tuple(
+        (test, result)
+        for test in defect.tests
+        for result in results
+        if _is_run_of(result, test) and len(test.text) <= _TEST_CHARACTERS
+    )
+
+
+def _is_run_of(result: CaseResult, test: RegressionTest) -> bool:
+    name = test.name.rpartition(".")[2] if re.fullmatch(r"[\w.]+", test.name) else test.name
+    return bool(name) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", result.test))
+
+
+def _within_budget(listings: list[str]) -> list[str]:
+    kept: list[str] = []
+    for listing in listings:
+        if len(listing) + sum(map(len, kept)) <= _TEST_CHARACTERS:
+            kept.append(listing)
+    return kept
+
+
+def test_listing(defect: Defect, test: RegressionTest) -> str:
+    """A test without its comments, which explain the fix, and without issue numbers."""
+    if not test.name:
+        lines = [line for line in test.text.split("\n") if not re.match(r"\s*(#|//|--) ", line)]
+        name = _anonymous(PurePosixPath(test.path).name)
+        return f"In `{name}`:\n" + fenced(dedented(_anonymous("\n".join(lines))))
+    code = without_comments(language_named(defect.language, test.path), test.text)
+    return fenced(dedented(_anonymous(code)), defect.language)
+
+
+def _anonymous(code: str) -> str:
+    """Only a test's heading is scrubbed as prose: its body may hold addresses and ids as data."""
+    lines = _NUMBERED.sub(r"\1", code).split("\n")
+    for number, line in enumerate(lines[:3]):
+        if re.search(r"(?i)\b(?:test\w*|it|specify|fact|theory|workitem)\b", line):
+            is_titled = re.search(r"#\d|github\.com|\b[A-Z]{2,}-\d{2,}", line)
+            lines[number] = _TICKET_IN_NAME.sub(r"\1", scrubbed(line) if is_titled else line)
+    return "\n".join(lines)
+
+
+def failure_text(result: CaseResult) -> str:
+    text = result.failure.strip()
+    return text if len(text) <= _FAILURE_CHARACTERS else text[:_FAILURE_CHARACTERS] + " ..."

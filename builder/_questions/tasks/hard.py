@@ -1,0 +1,3 @@
+from builder._questions.tasks.predict import questions as predictions
+
+repairs = predictions
