@@ -61,7 +61,7 @@
 ((call_expression
   function: [(identifier) (member_expression) (call_expression)] @_callee
   arguments: (arguments . (_) @test.name [(arrow_function) (function_expression)])) @test
-  (#match? @_callee "^(?:(?:t|st|tap|QUnit|Deno)\\.)?(?:it|test|specify)(?:$|\\.(?:only|each|for|concurrent|serial|skipIf|runIf)\\b)"))
+  (#match? @_callee "^(?:\\w+\\.)?(?:it|test|specify)(?:$|\\.(?:only|each|for|concurrent|serial|skipIf|runIf)\\b)"))
 ; The table of cases for a lint rule.
 ((call_expression
   function: (member_expression) @_callee
