@@ -79,6 +79,6 @@
 [(attribute_specifier) (attribute_declaration) (ms_declspec_modifier)] @cosmetic
 ((type_qualifier) @cosmetic (#any-of? @cosmetic "const" "restrict" "constexpr"))
 (function_definition (storage_class_specifier) @cosmetic)
-((expression_statement (cast_expression type: (_) @_type value: (identifier))) @cosmetic
+((expression_statement (cast_expression type: (_) @_type value: (identifier))) @cosmetic @shorthand
   (#eq? @_type "void"))
 ((preproc_call directive: (_) @_directive) @cosmetic (#match? @_directive "pragma"))

@@ -9,6 +9,9 @@
 (field_expression argument: (_) @member.object field: (template_method name: (_) @member.name)) @member
 ; `Lock lock(mutex);` is read as the declaration of a function that takes a type.
 (declaration declarator: (function_declarator parameters: (_) @shorthand))
+(template_argument_list (type_descriptor declarator: (_) @shorthand))
+; A local class's fields hide locals of the same name.
+(field_declaration declarator: (_) @shorthand)
 
 ; Scopes and bindings
 [(lambda_expression) (for_range_loop) (if_statement) (while_statement) (switch_statement) (catch_clause)] @scope
@@ -54,4 +57,5 @@
 (user_defined_literal (number_literal)) @number
 
 ; What does not bear on behaviour
-[(virtual_specifier) (explicit_function_specifier) (static_assert_declaration)] @cosmetic
+[(virtual_specifier) (explicit_function_specifier)] @cosmetic
+(static_assert_declaration) @cosmetic @shorthand

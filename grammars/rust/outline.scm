@@ -21,5 +21,5 @@
 
 [(use_declaration) (extern_crate_declaration)] @import
 ((attribute_item) @import
-  (#match? @import "^#\\[((\\w+::)*(\\w*test|test_case)|cfg\\((all\\()?test|should_panic|ignore|inline|cold|must_use|track_caller|allow|expect|doc|deprecated)\\b"))
+  (#match? @import "^#\\[((\\w+::)*(\\w*test|test_case)|cfg\\((all\\()?test|should_panic|ignore|inline|cold|must_use|allow|expect|doc|deprecated)\\b"))
 [(line_comment) (block_comment)] @comment

@@ -10,6 +10,8 @@
 (field_expression value: (_) @member.object field: (_) @member.name) @member
 (shorthand_field_initializer (identifier) @shorthand)
 (shorthand_field_identifier) @binding @shorthand
+; A `let` that may be compiled out has to keep the name that it shadows.
+((attribute_item) @_mark . (let_declaration pattern: (_) @shorthand) (#match? @_mark "^#\\[cfg\\("))
 ([(string_literal) (raw_string_literal)] @shorthand (#match? @shorthand "\\{[a-z_]|\\w\\$"))
 
 ; A macro's arguments are bare tokens, so only its neighbours tell what a name is.
