@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -69,7 +69,7 @@ def verify(
             if scheduler:
                 workers.submit(_verify.require_sandbox).result()
             # Which versions have to be run depends on each defect's context.
-            rebuild_items(store, workers=workers)
+            rebuild_items(store, workers=workers, progress=progress)
             run = _Run(store, recipes or {}, first_second, progress)
             progress.expect("proofs", sum(1 for _ in run.pending()))
             run_tasks(workers, run.tasks())
@@ -89,8 +89,10 @@ def prove_defect(
     """On a worker."""
 
     def wanted(proof: Proof) -> Iterable[Version]:
-        with one_step():
+        # If no questions can be built, the proof is kept, and rebuilding the items says why.
+        with one_step(), suppress(Exception):
             return _questions.untried_versions(defect, context, proof, seed) if context else ()
+        return ()
 
     with ExitStack() as stack:
 

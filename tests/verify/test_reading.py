@@ -40,7 +40,7 @@ quick = settings(derandomize=True, max_examples=60, deadline=None)
         ({"tox.ini": "[testenv]\ndeps =\n  pytz\n  py38: six\n  {[base]deps}"}, [], ["pytz"]),
         (
             {
-                "requirements/tests.txt": "\ufeff-r base.txt\r\npytz==1 \\\r\n  --hash=sha256:0\r\n",
+                "requirements/tests.txt": "\ufeff-r base.txt\r\npytz==1 \\\r\n  --hash=md5:0\r\n",
                 "requirements/base.txt": "six  # why\n-r tests.txt\n-r ../../outside.txt\n"
                 "--index-url http://localhost:1\n-e .\nlocal @ file:///local",
             },

@@ -6,6 +6,7 @@ It is loaded by whichever pytest the mined project asks for, and imports nothing
 import inspect
 import json
 import os
+import re
 import unittest
 import unittest.util
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ import pytest
 
 _EXCHANGE = Path(os.environ["BUILDER_EXCHANGE"])
 _SELECTION = json.loads((_EXCHANGE / "selection.json").read_text(encoding="utf-8"))
+_WANTED = {part for test in _SELECTION["tests"] for part in re.split(r"::|\[", test)}
 # Opened now, since tests may replace `open`.
 _EVENTS = (_EXCHANGE / "events.jsonl").open("a", encoding="utf-8", errors="replace", buffering=1)
 
@@ -48,6 +50,13 @@ def _is_named(item: Any) -> bool:
 
 def _name(item: Any) -> str:
     return str(item.nodeid)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(name: str, obj: object) -> list[Any] | None:
+    """Collecting a large file's other tests would take longer than running the wanted ones."""
+    is_test = inspect.isclass(obj) or inspect.isfunction(obj)
+    return [] if is_test and _WANTED and name not in _WANTED else None
 
 
 @pytest.hookimpl(trylast=True)
