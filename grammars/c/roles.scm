@@ -2,13 +2,17 @@
 
 ; Names
 [(identifier) (field_identifier) (type_identifier) (statement_identifier)] @name
-[(field_identifier) (statement_identifier)] @label
+(statement_identifier) @label
+(field_designator (field_identifier) @label)
+(offsetof_expression member: (_) @label)
 [(type_identifier) (primitive_type) (sized_type_specifier)] @type
 (field_expression argument: (_) @member.object field: (field_identifier) @member.name) @member
 (preproc_ifdef name: (identifier) @label)
 (preproc_defined (identifier) @label)
 ; A macro's body is bare text, and `(count) - 1` may be read as a cast.
 (preproc_arg) @shorthand
+; A local type's fields may share their names with locals.
+(field_declaration declarator: (_) @shorthand)
 (type_descriptor type: (type_identifier) @shorthand)
 ; `container_of(pointer, type, field)` names a field that a local may share its name with.
 ((call_expression function: (identifier) @_macro arguments: (argument_list (identifier) @shorthand .))

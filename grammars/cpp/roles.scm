@@ -3,15 +3,15 @@
 ; Names
 [(this) (namespace_identifier)] @name
 (namespace_identifier) @type
-(qualified_identifier name: (identifier) @label)
-(template_function name: (identifier) @label)
+(qualified_identifier scope: (_) @member.object name: (identifier) @member.name) @member
+(qualified_identifier !scope name: (identifier) @label)
+(qualified_identifier name: (template_function name: (identifier) @member.name))
+(field_initializer (field_identifier) @label)
 (destructor_name (identifier) @label)
 (field_expression argument: (_) @member.object field: (template_method name: (_) @member.name)) @member
 ; `Lock lock(mutex);` is read as the declaration of a function that takes a type.
 (declaration declarator: (function_declarator parameters: (_) @shorthand))
 (template_argument_list (type_descriptor declarator: (_) @shorthand))
-; A local class's fields hide locals of the same name.
-(field_declaration declarator: (_) @shorthand)
 
 ; Scopes and bindings
 [(lambda_expression) (for_range_loop) (if_statement) (while_statement) (switch_statement) (catch_clause)] @scope

@@ -1,6 +1,8 @@
 ; Names
 [(identifier) (field_identifier) (type_identifier) (package_identifier) (label_name)] @name
-[(field_identifier) (package_identifier) (label_name)] @label
+[(package_identifier) (label_name)] @label
+(field_declaration name: (_) @label)
+(method_elem name: (_) @label)
 (type_identifier) @type
 (selector_expression operand: (_) @member.object field: (field_identifier) @member.name) @member
 (composite_literal

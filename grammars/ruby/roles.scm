@@ -1,7 +1,7 @@
 ; Names. A bare name that no local has is a call, and resolves to nothing.
 [(identifier) (constant) (instance_variable) (class_variable) (global_variable) (self) (hash_key_symbol)] @name
 (constant) @type
-(call method: (identifier) @label)
+(call !receiver method: (identifier) @member.name)
 (call receiver: (_) @member.object method: (_) @member.name) @member
 (pair key: (hash_key_symbol) @label value: (_))
 (pair key: (hash_key_symbol) @shorthand !value)
@@ -9,6 +9,7 @@
 (keyword_pattern key: (hash_key_symbol) @binding @rebinding @shorthand !value)
 ; `/(?<year>\d+)/ =~ text` assigns to `year`.
 ((regex) @shorthand (#match? @shorthand "\\(\\?<\\w"))
+((identifier) @reflection (#any-of? @reflection "binding" "eval" "local_variables"))
 
 ; Scopes and bindings. An assignment in a block reaches a local outside it, if there is one.
 [(method) (singleton_method) (block) (do_block) (lambda)] @scope

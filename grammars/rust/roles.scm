@@ -1,9 +1,12 @@
 ; Names
 [(identifier) (field_identifier) (shorthand_field_identifier) (type_identifier) (self)] @name
 [(type_identifier) (primitive_type)] @type
-(field_identifier) @label
+(field_initializer field: (_) @label)
+(field_pattern name: (field_identifier) @label)
+(field_declaration name: (_) @label)
 [(label) (lifetime)] @name @label
-(scoped_identifier (identifier) @label)
+(scoped_identifier path: (_) @member.object @type name: (_) @member.name) @member
+(scoped_identifier !path name: (_) @label)
 (scoped_type_identifier (identifier) @label)
 (macro_invocation macro: (identifier) @label)
 (attribute (identifier) @label)
@@ -16,7 +19,7 @@
 
 ; A macro's arguments are bare tokens, so only its neighbours tell what a name is.
 (token_tree "." . (identifier) @member.name)
-(token_tree "::" . (identifier) @label)
+(token_tree "::" . (identifier) @member.name)
 (token_tree (identifier) @shorthand . ["::" ":" "!"])
 (token_tree "{" (identifier) @shorthand . ["," "}"])
 
