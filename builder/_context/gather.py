@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from builder._context.project import Found, Project
+from builder._context.project import Found, Project, owner_of
 from builder._records import Context, Defect, Definition, Objects
-from builder._syntax.calls import calls_of
+from builder._syntax.calls import Usage, calls_of
 from builder._syntax.languages import language_named
 from builder._syntax.tree import parse_function
 
@@ -47,24 +47,24 @@ class _Gathering:
         )
         return True
 
-    def called_by(self, text: str, path: str) -> dict[str, bool]:
-        """Each name that a function calls, and whether on an object other than its receiver."""
+    def called_by(self, text: str, path: str) -> dict[str, Usage]:
+        """The first call that a function makes to each name."""
         function = parse_function(self.project.file(path).language, text)
-        return {call.name: call.is_foreign for call in calls_of(function)} if function else {}
+        calls: dict[str, Usage] = {}
+        for call in calls_of(function) if function else []:
+            calls.setdefault(call.name, call)
+        return calls
 
-    def callees(self, text: str, path: str) -> Iterator[Found]:
-        for name, is_foreign in islice(self.called_by(text, path).items(), 16):
-            if found := self.project.definition(name, path, is_foreign=is_foreign):
+    def callees(self, text: str, path: str, symbol: str) -> Iterator[Found]:
+        for call in islice(self.called_by(text, path).values(), 16):
+            if found := self.project.definition(call, path, owner_of(symbol)):
                 yield found
 
     def callers(self, name: str, path: str) -> Iterator[Found]:
         for found in self.project.users(name, path):
             is_short = found.span.end - found.span.start <= _LONGEST_DEFINITION
-            if (
-                is_short
-                and found.span.name != name
-                and name in self.called_by(found.text, found.path)
-            ):
+            call = self.called_by(found.text, found.path).get(name) if is_short else None
+            if call and found.span.name != name:
                 yield found
 
     def take(self, candidates: Iterator[Found], relation: str, most: int) -> list[Found]:
@@ -87,11 +87,13 @@ def gather(defect: Defect, objects: Objects) -> Context:
     """What is gathered does not depend on where in the function the fault lies."""
     gathering = _Gathering(defect, objects)
     for site in defect.sites:
-        gathering.take(gathering.callees(site.before, site.path), "callee", _CALLEES)
+        gathering.take(gathering.callees(site.before, site.path, site.symbol), "callee", _CALLEES)
     name = defect.symbol.replace("::", ".").rpartition(".")[2]
     callers = gathering.take(gathering.callers(name, defect.path), "caller", _CALLERS)
     for caller in callers[:2]:
-        gathering.take(gathering.callees(caller.text, caller.path), "sibling", _SIBLINGS)
+        gathering.take(
+            gathering.callees(caller.text, caller.path, caller.span.symbol), "sibling", _SIBLINGS
+        )
     gathering.take(gathering.neighbours(defect, _NEIGHBOUR_LINES), "neighbour", 6)
     if "fail_to_pass" in defect.evidence:
         _widen(gathering, defect)
@@ -109,11 +111,11 @@ def _widen(gathering: _Gathering, defect: Defect) -> None:
             gathering.add(found, "distant", longest=2 * _LONGEST_DEFINITION)
 
     for test in defect.tests:
-        spread(gathering.callees(test.text, defect.path))
+        spread(gathering.callees(test.text, defect.path, ""))
     # The list grows as it is read, which makes the search breadth-first.
     for definition in gathering.definitions:
         if gathering.line_count < _WIDE_LINES:
-            spread(gathering.callees(definition.text, definition.path))
+            spread(gathering.callees(definition.text, definition.path, definition.symbol))
             if definition.relation == "caller":
                 spread(gathering.callers(definition.name, definition.path))
     spread(gathering.neighbours(defect, _WIDE_LINES))
@@ -127,6 +129,6 @@ def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Obje
         if names := [name for name in new if name not in old and name not in known]:
             fixed = Project(objects, defect.commit, gathering.language, site.after_path)
             for name in names[:4]:
-                found = fixed.definition(name, site.after_path, is_foreign=new[name])
+                found = fixed.definition(new[name], site.after_path, owner_of(site.symbol))
                 if found and found.span.symbol not in [each.symbol for each in defect.sites]:
                     gathering.add(found, "added")

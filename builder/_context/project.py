@@ -9,8 +9,10 @@ from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from builder._records import Objects
+from builder._syntax.calls import Usage, parameters_of
 from builder._syntax.languages import Language, file_role, language_of
 from builder._syntax.outline import SourceFile, Span
+from builder._syntax.tree import parse_function
 
 # Only the files nearest the defect are searched, and few of those are parsed.
 _NEAREST_FILES = 250
@@ -63,6 +65,21 @@ def is_distinctive(name: str) -> bool:
     return bool(re.search(r"[a-z0-9]_+[a-z]|[a-z][A-Z]", name)) and not name.endswith("__")
 
 
+def owner_of(symbol: str) -> str:
+    return symbol.replace("::", ".").rpartition(".")[0]
+
+
+def _could_answer(call: Usage, path: str, span: Span) -> bool:
+    """A call such as `Math.floorMod` or `os.getEnv` names the class or module that it reaches."""
+    qualifier = call.receiver.replace("::", ".").rpartition(".")[2]
+    return not call.is_static or qualifier in re.findall(r"\w+", f"{path} {span.symbol}")
+
+
+def _arity(file: SourceFile, span: Span) -> int | None:
+    function = parse_function(file.language, file.text_of(span))
+    return len(parameters_of(function)) if function else None
+
+
 class Project:
     """The source files of one language at one commit, nearest to `home` first."""
 
@@ -84,17 +101,19 @@ class Project:
         language = self._language if same else language_of(path) or self._language
         return _source_file(language, self._bytes(path))
 
-    def definition(self, name: str, user: str, *, is_foreign: bool) -> Found | None:
-        """The function that a call in file `user` most likely reaches.
-
-        `is_foreign` says that it is called on some object other than the receiver.
-        """
-        if is_foreign and not is_distinctive(name):
+    def definition(self, call: Usage, user: str, owner: str) -> Found | None:
+        """The function that a call reaches from file `user` and class `owner`, if that is clear."""
+        if call.is_foreign and not is_distinctive(call.name):
             return None
-        for path in self._likely_homes(name, user):
+        for path in self._likely_homes(call.name, user):
             file = self.file(path)
-            if spans := [span for span in file.functions_named(name) if not span.is_test]:
-                return Found(path, file, spans[0])
+            spans = [span for span in file.functions_named(call.name) if not span.is_test]
+            if spans := [span for span in spans if _could_answer(call, path, span)]:
+                own = [span for span in spans if owner_of(span.symbol) == owner]
+                spans = own if own and not call.is_foreign else spans
+                if len(spans) > 1:
+                    spans = [span for span in spans if _arity(file, span) == call.arity]
+                return Found(path, file, spans[0]) if len(spans) == 1 else None
         return None
 
     def _likely_homes(self, name: str, user: str) -> Iterator[str]:

@@ -19,6 +19,8 @@ class FunctionChanges:
     # Changed code that belongs to no function.
     removed_outside: list[str] = field(default_factory=list)
     added_outside: list[str] = field(default_factory=list)
+    changes_imports: bool = False
+    is_near_tests: bool = False
 
 
 class ChangedFile:
@@ -49,7 +51,7 @@ class ChangedFile:
         old, new = _outline(self.before, old_ranges), _outline(self.after, new_ranges)
         forward = self._counterparts(old.spans, new.spans)
         backward = {after: before for before, after in forward.items()}
-        found = FunctionChanges()
+        found = FunctionChanges(is_near_tests=any(span.is_test for span in new.spans))
         kept, found.removed, found.removed_outside = _owners(self.before, old, old_ranges, forward)
         grown, found.added, found.added_outside = _owners(self.after, new, new_ranges, backward)
         touched = {*kept, *(backward[span] for span in grown)}

@@ -97,7 +97,9 @@ def _places(files: list[ChangedFile]) -> list[_Place]:
         found = file.functions
         if found.removed:
             raise DroppedError("adds_or_removes_functions", found.removed[0].symbol)
-        if tokens(" ".join(found.removed_outside)) != tokens(" ".join(found.added_outside)):
+        removed, added = found.removed_outside, found.added_outside
+        # The very same lines on both sides were moved, not laid out anew.
+        if tokens(" ".join(removed)) != tokens(" ".join(added)) or (removed and removed == added):
             if found.removed_outside:
                 raise DroppedError("outside_function", file.change.path)
             outside += tokens(" ".join(found.added_outside))
@@ -112,6 +114,8 @@ def _places(files: list[ChangedFile]) -> list[_Place]:
         raise DroppedError("outside_function")
     if not places:
         adds = any(file.functions.added for file in files)
+        if not adds and any(file.functions.changes_imports for file in files):
+            raise DroppedError("imports_only")
         raise DroppedError("adds_or_removes_functions" if adds else "no_behaviour_change")
     return sorted(places, key=lambda place: -len(place.site.lines))
 

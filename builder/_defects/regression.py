@@ -25,7 +25,8 @@ def regression_tests(
     commit: Commit, objects: Objects, sources: list[ChangedFile]
 ) -> tuple[RegressionTest, ...]:
     """`sources` are searched too, since some languages keep tests beside the code."""
-    tests = [test for file in sources for test in _changed_tests(file)]
+    mixed = [file for file in sources if file.functions.is_near_tests]
+    tests = [test for file in mixed for test in _changed_tests(file)]
     changes = [c for c in commit.changes if c.blob and file_role(c.path) == "test"]
     for change in [c for c in changes if language_of(c.path)][:_MOST_FILES]:
         try:

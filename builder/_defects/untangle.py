@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from builder._defects.drops import DroppedError
 from builder._records import Edit
-from builder._syntax.canonical import behaviour, is_logging
+from builder._syntax.canonical import behaviour, has_telling_word, is_logging
 from builder._syntax.comments import uncommented
+from builder._syntax.languages import Language
 from builder._syntax.lines import apply_edits, line_hunks, splice
-from builder._syntax.scopes import scopes_of
+from builder._syntax.scopes import bound_names, scopes_of
 from builder._syntax.tree import Function, parse_function
 
 # Each hunk costs a parse, and this many cannot be one small fix.
@@ -31,7 +32,8 @@ class Fix:
 
 def untangle(before: Function, after: Function) -> Fix | None:
     """None if the two versions behave alike."""
-    if behaviour(before) == behaviour(after):
+    written = line_hunks(before.lines, after.lines)
+    if not _plainly_matter(written, before, after) and behaviour(before) == behaviour(after):
         return None
     after = _with_old_names(before, after)
     old_lines, new_lines = (uncommented(each.language, each.text) for each in (before, after))
@@ -63,12 +65,15 @@ def _smallest_fix(
         raise DroppedError("change_too_large")
 
     def applied(chosen: Sequence[Edit]) -> Function | None:
-        function = parse_function(before.language, "\n".join(apply_edits(before.lines, chosen)))
+        text = "\n".join(apply_edits(before.lines, chosen))
+        if _code(before.language, text) == _code(after.language, after.text):
+            return after
+        function = parse_function(before.language, text)
         return function if function and behaviour(function) == behaviour(after) else None
 
     for edit in list(edits):
         rest = [other for other in edits if other != edit]
-        if rest and applied(rest):
+        if rest and not _plainly_matter([edit], before, after) and applied(rest):
             edits = rest
     fixed = applied(edits)
     edits = _joined(edits)
@@ -76,8 +81,23 @@ def _smallest_fix(
     return fixed and Fix(before, tuple(edits), fixed, tuple(sorted(lines)))
 
 
+def _code(language: Language, text: str) -> list[str]:
+    return [line for line in uncommented(language, text) if line is not None]
+
+
+def _plainly_matter(edits: Sequence[Edit], before: Function, after: Function) -> bool:
+    """Whether edits are sure to change behaviour. Most are, which spares a closer look."""
+    old = [number for edit in edits for number in range(edit.start, edit.end)]
+    added = [line for edit in edits for line in edit.added]
+    new = [number for number, line in enumerate(after.lines) if line in added]
+    removed = "\n".join(before.lines[number] for number in old)
+    return has_telling_word(after, new, removed) or has_telling_word(before, old, "\n".join(added))
+
+
 def _with_old_names(before: Function, after: Function) -> Function:
     """Undoes each renaming of a local that the commit made beside the fix."""
+    if bound_names(before) <= bound_names(after):
+        return after
     old_names = dict.fromkeys(local.name for local in scopes_of(before).locals)
     for new in [local.name for local in scopes_of(after).locals if local.name not in old_names]:
         used = {node.text for node in after.nodes if node.is_variable}

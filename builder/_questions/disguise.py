@@ -96,6 +96,8 @@ class Disguise:
             if len(operands) == 2 and all(map(_is_inert, operands)):
                 left, right = (self.node(function, operand) for operand in operands)
                 return f"{right} {MIRRORED.get(operator, operator)} {left}"
+        if len(node.find("conditional")) + sum(n.has("conditional") for n in node.ancestors()) > 1:
+            return ""
         for old, new in function.language.settings.edits.equivalents:
             if holes := patterns.match(old, node):
                 return patterns.filled(new, holes, node, lambda hole: self.node(function, hole))

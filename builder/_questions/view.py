@@ -43,9 +43,10 @@ class View:
         return self.code(function.text).split("\n")[number].strip()
 
     def quote(self, function: Function, node: Node) -> str:
-        return printing.quoted(
-            self._disguise.node(function, node) if self._is_disguised else node.text
-        )
+        """Of a statement that holds others, only the first line."""
+        text = self._disguise.node(function, node) if self._is_disguised else node.text
+        is_compound = node.is_statement and node.find("block")
+        return printing.quoted(text.partition("\n")[0].rstrip(" {:") if is_compound else text)
 
     def first_line(self, version: Version, site: int = 0) -> int:
         """Line numbers run on from one function to the next."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
 
 
@@ -13,21 +14,24 @@ class Usage(NamedTuple):
     arity: int | None
     # Whether the receiver is some object other than the function's own.
     is_foreign: bool
+    # Whether that is a class or a module: a plain name that is no local.
+    is_static: bool
 
 
 def usage_at(function: Function, name: Node) -> Usage:
     """How a node in the role `call.name` or `member.name` is used."""
-    receiver, arity = "", None
+    receiver, arity, is_global = "", None, False
     if name.has("member.name"):
         member = next((node for node in name.ancestors() if node.has("member")), None)
         owner = member.part("member.object") if member else None
         receiver = owner.text if owner else ""
+        is_global = bool(owner and receiver.isalnum() and not scopes_of(function).resolve(owner))
     if name.has("call.name"):
         call = next((node for node in name.ancestors() if node.has("call")), None)
         arguments = call.part("call.arguments") if call else None
         arity = len(arguments.operands) if arguments else 0
     is_own = not receiver or receiver in function.language.settings.receivers
-    return Usage(receiver, name.text, arity, not is_own)
+    return Usage(receiver, name.text, arity, not is_own, is_global and not is_own)
 
 
 def usages_of(function: Function) -> list[Usage]:

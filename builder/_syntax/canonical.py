@@ -1,10 +1,11 @@
 """Forms of code that are equal whenever the code is plainly the same."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
-from builder._syntax.scopes import scopes_of
+from builder._syntax.scopes import bound_names, scopes_of
 from builder._syntax.tree import Function, Node
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -101,6 +102,33 @@ def behaviour(function: Function) -> str:
     return _BehaviourFormer(function).form(function.root)
 
 
+def has_telling_word(function: Function, lines: Iterable[int], unless_in: str) -> bool:
+    """Whether these lines hold a word that `behaviour` keeps, and that another text lacks.
+
+    That shows two versions to differ, at a small part of the cost of forming either.
+    """
+    starts = [0, *accumulate(len(line) + 1 for line in function.lines)]
+    for line in lines:
+        for word in re.finditer(r"\w+", function.lines[line]):
+            if word[0] not in unless_in and _is_kept(function, starts[line] + word.start()):
+                return True
+    return False
+
+
+def _is_kept(function: Function, offset: int) -> bool:
+    """Whether the token at an offset surely stands in the function's behaviour as it is written."""
+    node = function.root
+    while node.children:
+        inner = next((child for child in node.visible if child.start <= offset < child.end), None)
+        if inner is None or (not inner.named and node.has("not", "block")):
+            return False
+        node = inner
+        if node in messages_in(function) or (node.is_statement and is_logging(function, node)):
+            return False
+    is_local = node.is_variable and node.text in bound_names(function)
+    return not (is_local or node.has("operator") or node.within("string"))
+
+
 def is_logging(function: Function, statement: Node) -> bool:
     core = statement.core
     if core.has("branch"):
@@ -114,11 +142,13 @@ def is_logging(function: Function, statement: Node) -> bool:
     return core.has("call") and bool(re.match(function.language.settings.logging, core.text))
 
 
+@lru_cache(maxsize=16)
 def messages_in(function: Function) -> set[Node]:
     """The text that is meant for people: prose, and what errors are built from."""
     found = set()
     for string in function.find("string"):
-        if " " not in string.text:
+        # Text that is tested for is not there to be read.
+        if " " not in string.text or string.within("condition"):
             continue
         if _PROSE.search(string.text) or (string.parent and string.parent.has("throw")):
             found.add(string)

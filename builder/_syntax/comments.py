@@ -3,6 +3,7 @@
 import tree_sitter
 
 from builder._syntax.languages import Language
+from builder._syntax.tree import outlined
 
 # Marks where a comment stood. Source text with a NUL in it is never parsed.
 _GAP = b"\0"
@@ -14,10 +15,9 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
     A docstring keeps its first `docstring_lines` lines and its last; with 0, none.
     """
     for opening, closing in language.settings.frames:
-        tree = language.parse(opening + text + closing)
+        tree, captures = outlined(language, opening + text + closing)
         if not tree.has_error:
             break
-    captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
     spans = [(node.start_byte, node.end_byte) for node in captures.get("comment", [])]
     for node in captures.get("docstring", []):
         rows = (node.text or b"").split(b"\n")
@@ -32,19 +32,23 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
         source[start:end] = _GAP + (b"\n" + _GAP) * source[start:end].count(b"\n")
     first = opening.count("\n")
     lines = source.decode().split("\n")[first : first + text.count("\n") + 1]
-    quoted = set() if all(map(str.strip, lines)) else _rows_in_strings(language, tree)
-    return [_closed_up(line, row in quoted) for row, line in enumerate(lines, first)]
+    return [
+        _closed_up(line) if line.strip() else line if _is_quoted(language, tree, row) else None
+        for row, line in enumerate(lines, first)
+    ]
 
 
-def _rows_in_strings(language: Language, tree: tree_sitter.Node) -> set[int]:
-    strings = tree_sitter.QueryCursor(language.roles_query).captures(tree).get("string", [])
-    return {row for node in strings for row in range(node.start_point.row, node.end_point.row)}
+def _is_quoted(language: Language, tree: tree_sitter.Node, row: int) -> bool:
+    cursor = tree_sitter.QueryCursor(language.roles_query)
+    cursor.set_point_range((row, 0), (row + 1, 0))
+    strings = cursor.captures(tree).get("string", [])
+    return any(node.start_point.row <= row < node.end_point.row for node in strings)
 
 
-def _closed_up(line: str, is_in_string: bool) -> str | None:
+def _closed_up(line: str) -> str | None:
     if "\0" in line:
         return line.replace("\0 ", "").replace("\0", "").rstrip() or None
-    return line if is_in_string or line.strip() else None
+    return line
 
 
 def without_comments(language: Language, text: str, docstring_lines: int = 0) -> str:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import tree_sitter
 
@@ -56,7 +56,7 @@ class SourceFile:
 
     @property
     def is_generated(self) -> bool:
-        return bool(re.search(self.language.settings.generated, self.text[:1500]))
+        return _says_generated(self.language, self.text[:1500])
 
     def text_of(self, span: Span) -> str:
         return "\n".join(self.lines[span.start : span.end])
@@ -91,6 +91,12 @@ class SourceFile:
     def functions_at(self, lines: Collection[int]) -> list[Span]:
         outline = self.outline(lines)
         return list(dict.fromkeys(filter(None, map(outline.innermost, lines))))
+
+
+@lru_cache(maxsize=256)
+def _says_generated(language: Language, head: str) -> bool:
+    """Cached, since the head of a file seldom changes."""
+    return bool(re.search(language.settings.generated, head))
 
 
 def _rows(node: tree_sitter.Node) -> range:

@@ -58,7 +58,8 @@ class Scopes:
                 local.occurrences.append(node)
                 self._by_node[node] = local
         # Names that are spelled out where a renaming would not reach, as in `{name}`.
-        spelled = set(re.findall(r"\w+", " ".join(n.text for n in function.find("shorthand"))))
+        marked = (c.text for n in function.nodes for c in n.children if "shorthand" in c.roles)
+        spelled = set(re.findall(r"\w+", " ".join(marked)))
         reflects = bool(function.find("reflection"))
         self.renamable = [
             local for local in self.locals if not reflects and local.name.lstrip("$") not in spelled
@@ -111,6 +112,12 @@ def _reaches(occurrence: Node, offset: int) -> bool:
         return any(block.start <= offset <= block.end for block in statement.find("block"))
     inner = any(n.has("scope", "loop") and statement.holds(n) for n in occurrence.ancestors())
     return not inner and offset <= statement.parent.end
+
+
+@lru_cache(maxsize=16)
+def bound_names(function: Function) -> frozenset[str]:
+    """Every name that may be a local's. Much cheaper than resolving them."""
+    return frozenset(node.text for node in function.find("binding", "parameter"))
 
 
 @lru_cache(maxsize=128)

@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from operator import attrgetter
+from typing import Any
 
 import tree_sitter
 
@@ -14,6 +16,8 @@ _NO_ROLES: frozenset[str] = frozenset()
 _LABELS = frozenset({"member.name", "label", "type", "function.name"})
 _ATOMS = frozenset({"name", "number", "constant", "comment", "operator"})
 _UNSEEN = frozenset({"comment", "docstring", "cosmetic"})
+# There are few distinct sets of roles, so nodes share them.
+_joined = cache(frozenset[str].union)
 
 
 class Node:
@@ -154,7 +158,12 @@ class Function:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        return list(self.root.walk())
+        nodes, stack = [], [self.root]
+        while stack:  # As Node.walk does, without the cost of a generator.
+            nodes.append(node := stack.pop())
+            if node.visible:
+                stack += node.visible[::-1]
+        return nodes
 
     @cached_property
     def leaves(self) -> list[Node]:
@@ -162,26 +171,40 @@ class Function:
 
     @cached_property
     def statements(self) -> list[Node]:
-        return [node for node in self.nodes if node.is_statement]
+        found = [child for block in self.find("block") for child in block.visible if child.named]
+        return sorted(found, key=lambda node: (node.start, -node.end))
 
     def find(self, *roles: str) -> list[Node]:
-        return [node for node in self.nodes if not node.roles.isdisjoint(roles)]
+        wanted = {each for each in self._role_sets if not each.isdisjoint(roles)}
+        return [node for node in self.nodes if node.roles in wanted] if wanted else []
+
+    @cached_property
+    def _role_sets(self) -> set[frozenset[str]]:
+        return {node.roles for node in self.nodes}
+
+
+@lru_cache(maxsize=16)
+def outlined(
+    language: Language, text: str
+) -> tuple[tree_sitter.Node, dict[str, list[tree_sitter.Node]]]:
+    """A short text's tree and the captures of its outline, which several readers want in turn."""
+    tree = language.parse(text)
+    return tree, tree_sitter.QueryCursor(language.outline_query).captures(tree)
 
 
 @lru_cache(maxsize=128)
 def parse_function(language: Language, text: str) -> Function | None:
     """None if the text is not one whole function, or nests too deeply."""
     for opening, closing in language.settings.frames:
-        tree = language.parse(opening + text + closing)
+        tree, captures = outlined(language, opening + text + closing)
         if tree.has_error:
             continue
-        captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
         shift = len(opening.encode())
         functions = [node for node in captures.get("function", []) if node.start_byte >= shift]
         widest = max(functions, key=lambda node: node.end_byte - node.start_byte, default=None)
         if widest and widest.start_point.row == opening.count("\n"):
-            captures |= tree_sitter.QueryCursor(language.roles_query).captures(widest)
-            root = _convert(widest, _roles_by_node(captures), text, shift)
+            roles = tree_sitter.QueryCursor(language.roles_query).captures(widest)
+            root = _convert(widest, _roles_by_node(captures | roles), text, shift)
             return Function(language, text, root) if root else None
     return None
 
@@ -191,8 +214,8 @@ def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, fro
     for role, nodes in captures.items():
         if not role.startswith("_"):
             added = frozenset({role})
-            for node in nodes:
-                roles[node.id] = roles[node.id] | added if node.id in roles else added
+            for key in map(attrgetter("id"), nodes):
+                roles[key] = _joined(roles[key], added) if key in roles else added
     return roles
 
 
@@ -206,7 +229,10 @@ def _convert(
         inside = [index for index, character in enumerate(text) for _ in character.encode()]
         at = [0] * shift + inside + [len(text)] * (top.end_byte + 1)
 
-    def build(raw: tree_sitter.Node, parent: Node | None, depth: int) -> Node:
+    cursor = top.walk()
+
+    def build(parent: Node | None, depth: int) -> Node:
+        raw: Any = cursor.node
         node = Node()
         node.source = text
         node.start = at[raw.start_byte]
@@ -217,10 +243,13 @@ def _convert(
         node.parent = parent
         node.shape = None
         node.children = node.visible = ()
-        if raw.child_count and _ATOMS.isdisjoint(own):
+        if _ATOMS.isdisjoint(own) and cursor.goto_first_child():
             if depth > _limits.NESTING:
                 raise RecursionError
-            node.children = children = [build(child, node, depth + 1) for child in raw.children]
+            node.children = children = [build(node, depth + 1)]
+            while cursor.goto_next_sibling():
+                children.append(build(node, depth + 1))
+            cursor.goto_parent()
             node.visible = [
                 child
                 for child in children
@@ -231,11 +260,11 @@ def _convert(
         return node
 
     try:
-        return build(top, None, 0)
+        return build(None, 0)
     except RecursionError:
         return None
 
 
 def _is_plain_text(node: Node) -> bool:
     """Whether a string, or a piece of one, has no code in it and is read as one token."""
-    return not any("name" in inner.roles for inner in node.walk())
+    return "name" not in node.roles and all(map(_is_plain_text, node.visible))

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from builder._questions.case import Case, Place
+from builder._questions.rivals import bank
 from builder._questions.rivals.placements import may_compensate, placements
-from builder._questions.rivals.removals import removals, without_lines
+from builder._questions.rivals.removals import Removal, removals
 from builder._questions.rivals.swaps import swappable, swaps_for
 from builder._syntax.canonical import shape
 from builder._syntax.changes import Change
+from builder._syntax.languages import Language
 from builder._syntax.lines import splice, tokens
 from builder._syntax.tree import Node
 
@@ -43,25 +45,39 @@ def _removing(place: Place, change: Change) -> Iterator[Rival]:
     goal, function = _essence(place.fixed.text), place.faulty
     if not change.old or len(goal) >= len(_essence(function.text)):
         return
-    found, anchor = removals(function), change.old[0]
-    near = [each for each in found if each.node.holds(anchor) or change.parent.holds(each.node)]
+    found = removals(function, run=len(change.old))
+    near = [each for each in found if any(_overlap(each.node, node) for node in change.old)]
     real = next((each for each in near if _essence(each.text) == goal), None)
-    if real:
-        kind, text = real.kind, real.text
-    elif change.is_of_statements and not change.new:
-        kind, text = "check", without_lines(function, anchor, change.old[-1])
-    else:
+    if real is None:
         return
-    yield Rival(text, anchor.line, "")
+    yield Rival(real.text, real.node.line, "")
+    gone = change.old if real.node.is_statement else (real.node,)
     for each in found:
-        if not any(_overlap(each.node, node) for node in change.old):
-            yield Rival(
-                each.text,
-                each.node.line,
-                f"It takes out another {each.kind}.",
-                1 if each.kind == kind else _OTHER_KIND,
-                may_compensate(function, anchor, each.node),
-            )
+        lines = range(
+            each.node.line, each.node.line + function.text.count("\n") - each.text.count("\n")
+        )
+        if any(_overlap(each.node, node) or node.line in lines for node in gone):
+            continue
+        # Dropping one test of a condition leaves the other to do its work.
+        is_beside = (
+            each.kind == real.kind == "operand" and each.node.statement is real.node.statement
+        )
+        if credibility := _credibility(function.language, each, real):
+            is_near_miss = not is_beside and may_compensate(function, real.node, each.node)
+            origin = f"It takes out another {each.kind}."
+            yield Rival(each.text, each.node.line, origin, credibility, is_near_miss)
+
+
+def _credibility(language: Language, removal: Removal, real: Removal) -> float:
+    """Most calls cannot lose an argument, or be dropped, and still make sense."""
+    if removal.kind == "conversion" and removal.callee != real.callee:
+        if not any(
+            removal.callee in tokens(new) for old, new in bank.rewrites(language) if old == "$a"
+        ):
+            return 0
+    if removal.kind == real.kind:
+        return 1
+    return 0 if removal.kind in ("argument", "run of statements", "loop") else _OTHER_KIND
 
 
 def _overlap(one: Node, other: Node) -> bool:

@@ -23,6 +23,8 @@ _MOST_SLOTS = 14
 _SAMPLES = 80
 # Changing one of two mentions of a name makes a patch that does not hang together.
 _INCOHERENT = 0.1
+# Only the code can tell one place from another, so this is the axis to prefer.
+_PLACE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Grid:
         moves = [
             Deviation(
                 f"It is the real fix in the wrong place: {p.reason}.",
-                2 * p.credibility,
+                _PLACE * p.credibility,
                 p.is_near_miss,
                 placement=p,
             )
@@ -161,11 +163,14 @@ def _slots(case: Case, site: int, place: Place) -> list[Axis]:
             node.children and node.line in lines and fresh.issuperset(node.leaves())
         ):
             groups[node] = [node]
+    written = {leaf.text for leaf in fresh}
     axes = []
     for nodes in list(groups.values())[: 4 * _MOST_SLOTS]:
         if not any(node.has("binding") for node in nodes):
             factor = _INCOHERENT if beside[nodes[0].text] else 1
             swaps = swaps_for(case, place.fixed, nodes[0])
+            # A patch that says one thing twice, where the real one says two, looks like a slip.
+            swaps = [s for s in swaps if s.text not in written or s.node.has("operator", "number")]
             axes.append([_deviation(site, swap, nodes, factor) for swap in swaps])
     return [axis for axis in axes if axis][:_MOST_SLOTS]
 

@@ -193,7 +193,7 @@ def _fit(function: Function, old: Node, node: Node, *, is_wrapped: bool) -> floa
         return 0
     if old.is_statement or node.is_statement:
         is_alike = old.is_statement and node.is_statement and old.core.roles == node.core.roles
-        is_free = stands_alone(function, node) and not declares_for_later(function, node)
+        is_free = stands_alone(function, node) and not declares_for_later(function, [node])
         return float(is_wrapped and is_alike and is_free)
     if shape(node) == shape(old) and is_truth(node) == is_truth(old):
         return 1.5 if old.parent and node.parent and old.parent.type == node.parent.type else 0.5

@@ -1,6 +1,6 @@
 """Takes out of a function something that a fix could have put in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from builder._questions.rivals.swaps import swappable
@@ -15,93 +15,95 @@ from builder._syntax.tree import Function, Node
 class Removal:
     # Such as "check", "step", "operand" or "argument".
     kind: str
+    # What goes, or the first of it.
     node: Node
     # The function without it.
     text: str
+    # For a conversion, the function that is no longer called.
+    callee: str = ""
 
 
-def removals(function: Function) -> list[Removal]:
+def removals(function: Function, run: int = 1) -> list[Removal]:
+    """Statements go singly, and also `run` at a time."""
     found: list[Removal] = []
     for node in swappable(function):
         if node.is_statement:
-            found += _of_statement(function, node)
-        elif node.parent and node.parent.has("branch", "try") and _is_clause(node):
-            found.append(Removal("clause", node, _without_clause(function, node)))
+            found += [each for size in {1, run} for each in _of_statements(function, node, size)]
+            found += _unwrapped(function, node)
+        elif _is_clause(node):
+            start = len(function.text[: node.start].rstrip())
+            found.append(Removal("clause", node, splice(function.text, [(start, node.end, "")])))
         if node.has("call.arguments", "collection"):
             found += _of_elements(function, node)
         elif node.children and not node.is_statement and not node.has("assignment.target"):
-            for kind, kept in _remnants(node):
-                found.append(
-                    Removal(kind, node, splice(function.text, [(node.start, node.end, kept.text)]))
-                )
+            found += _of_expression(function, node)
     return found
 
 
 def stands_alone(function: Function, node: Node) -> bool:
     """Whether a node has its lines to itself."""
-    return "\n".join(function.lines[node.line : node.last_line + 1]).strip(
-        " \t;"
-    ) == node.text.strip(" \t\n;")
+    lines = "\n".join(function.lines[node.line : node.last_line + 1])
+    return lines.strip(" \t;") == node.text.strip(" \t\n;")
 
 
-def without_lines(function: Function, first: Node, last: Node) -> str:
-    return "\n".join(function.lines[: first.line] + function.lines[last.last_line + 1 :])
-
-
-def declares_for_later(function: Function, statement: Node) -> bool:
-    """Whether later code needs a name that this statement declares."""
+def declares_for_later(function: Function, statements: Sequence[Node]) -> bool:
+    """Whether later code needs a name that these neighbouring statements declare."""
+    start, end = statements[0].start, statements[-1].end
     return any(
-        statement.holds(local.binding) and not statement.holds(local.occurrences[-1])
+        start <= local.binding.start < end <= local.occurrences[-1].start
         for local in scopes_of(function).locals
         if local.occurrences
     )
 
 
-def _of_statement(function: Function, statement: Node) -> Iterator[Removal]:
-    core, block = statement.core, statement.parent
-    is_fixture = statement.has("handler", "string", "import") or core.has("result", "function")
-    if block is None or is_fixture or not stands_alone(function, statement):
+def _of_statements(function: Function, first: Node, size: int) -> Iterator[Removal]:
+    assert first.parent
+    siblings = first.parent.operands
+    run = siblings[siblings.index(first) :][:size]
+    last = run[-1]
+    if len(run) < size or len(run) == len(siblings) or declares_for_later(function, run):
         return
-    if len(block.operands) > 1 and not declares_for_later(function, statement):
-        kind = "check" if core.has("branch") else "exit" if always_exits(statement) else "step"
-        is_last_word = core.has("return") and statement is block.operands[-1]
-        if not is_last_word and not core.has("loop", "try"):
-            yield Removal(kind, statement, without_lines(function, statement, statement))
-    blocks = [
-        node for node in core.find("block") if node.parent and node.parent.statement is statement
-    ]
-    blocks = [node for node in blocks if not any(o is not node and o.holds(node) for o in blocks)]
-    if blocks and (core.has("try") or (core.has("branch") and len(blocks) == 1)):
-        yield from _unwrapped(function, statement, blocks[0])
+    is_needed = any(
+        node.has("handler", "string", "import") or node.core.has("result", "function", "return")
+        for node in run
+    )
+    if not is_needed and all(stands_alone(function, node) for node in run):
+        kind = "check" if last.core.has("branch") else "loop" if last.find("block") else "step"
+        lines = function.lines[: first.line] + function.lines[last.last_line + 1 :]
+        yield Removal("run of statements" if size > 1 else kind, first, "\n".join(lines))
 
 
-def _unwrapped(function: Function, statement: Node, block: Node) -> Iterator[Removal]:
-    inner = [node for node in block.operands if not node.has("handler")]
+def _unwrapped(function: Function, statement: Node) -> Iterator[Removal]:
+    """The body of an `if` or a `try`, without the statement around it."""
+    core = statement.core
+    if not core.has("try", "branch") or not stands_alone(function, statement):
+        return
+    blocks = [node for node in core.find("block") if node.statement is statement]
+    if not blocks or (core.has("branch") and (len(blocks) > 1 or _binds_in_heading(core))):
+        return
+    inner = [node for node in blocks[0].operands if not node.has("handler")]
+    if not inner or not all(stands_alone(function, node) for node in inner):
+        return
     # Code after an exit that no longer has a condition could never run.
-    is_last = statement.parent is not None and statement is statement.parent.operands[-1]
-    if (
-        inner
-        and all(stands_alone(function, n) for n in inner)
-        and (is_last or not always_exits(inner[-1]))
-    ):
-        outer, deeper = (indentation(function.lines[n.line]) for n in (statement, inner[0]))
+    if not always_exits(inner[-1]) or core.has("try"):
+        outer, deeper = (indentation(function.lines[node.line]) for node in (statement, inner[0]))
         body = function.lines[inner[0].line : inner[-1].last_line + 1]
         lines = list(function.lines)
         lines[statement.line : statement.last_line + 1] = [
-            outer + x.removeprefix(deeper) for x in body
+            outer + line.removeprefix(deeper) for line in body
         ]
         yield Removal("wrapper", statement, "\n".join(lines))
+
+
+def _binds_in_heading(branch: Node) -> bool:
+    return any(node.has("binding") for node in branch.walk(into_blocks=False))
 
 
 def _is_clause(node: Node) -> bool:
     """Whether a node is an `else`, a `catch` or the like, that begins with its own keyword."""
     holds_block = any(child.has("block") for child in node.children)
-    return holds_block and not node.has("block", "branch") and node.text[:1].isalpha()
-
-
-def _without_clause(function: Function, clause: Node) -> str:
-    start = len(function.text[: clause.start].rstrip())
-    return splice(function.text, [(start, clause.end, "")])
+    is_part = node.parent is not None and node.parent.has("branch", "try")
+    return is_part and holds_block and not node.has("block", "branch") and node.text[:1].isalpha()
 
 
 def _of_elements(function: Function, node: Node) -> Iterator[Removal]:
@@ -109,40 +111,47 @@ def _of_elements(function: Function, node: Node) -> Iterator[Removal]:
     if len(elements) < 2 or node.has("assignment.target") or node.find("binding"):
         return
     for index, element in enumerate(elements):
-        is_last = index == len(elements) - 1
-        # A positional argument can go only from the end.
         is_named = any(child.has("label") for child in element.children)
-        if node.has("collection") or is_named or is_last:
-            span = (
-                (elements[index - 1].end, element.end)
-                if index
-                else (element.start, elements[1].start)
-            )
+        # A positional argument can go only from the end.
+        if node.has("collection") or is_named or element is elements[-1]:
+            start = elements[index - 1].end if index else element.start
+            end = element.end if index else elements[1].start
             kind = "entry" if node.has("collection") else "option" if is_named else "argument"
-            yield Removal(kind, element, splice(function.text, [(*span, "")]))
+            yield Removal(kind, element, splice(function.text, [(start, end, "")]))
 
 
-def _remnants(node: Node) -> Iterator[tuple[str, Node]]:
-    """The parts that could stand for the whole of an expression."""
+def _of_expression(function: Function, node: Node) -> Iterator[Removal]:
+    def leaving(kept: Node, kind: str, gone: Node, callee: str = "") -> Removal:
+        return Removal(
+            kind, gone, splice(function.text, [(node.start, node.end, kept.text)]), callee
+        )
+
     operands = node.operands
     if node.has("binary") and len(operands) == 2:
-        if node.operator in LOGICAL or node.operator == "??":
-            yield from (("operand", operand) for operand in operands)
-        elif node.operator in ("+", "-", "|"):
-            yield "term", operands[0]
+        left, right = operands
+        if node.operator in LOGICAL or node.operator in ("??", "+", "-", "|"):
+            yield leaving(left, "operand" if node.operator not in "+-|" else "term", right)
+        if node.operator in LOGICAL and left.operator != node.operator:
+            yield leaving(right, "operand", left)
     elif node.has("conditional"):
-        yield from (("alternative", each) for each in operands if not each.has("condition"))
-    elif node.has("call") and not (node.statement and node.statement.core is node):
-        if not node.has("condition") and not node.within("throw"):
-            yield from (("conversion", inner) for inner in converted_by(node))
+        arms = [each for each in operands if not each.has("condition")]
+        yield from (leaving(arm, "alternative", node) for arm in arms)
+    elif node.has("call") and not node.has("condition") and not node.within("throw"):
+        name, is_whole = node.part("call.name"), node.statement and node.statement.core is node
+        if name and not is_whole and (inner := _converted(function, node, name)):
+            yield leaving(inner, "conversion", node, name.text)
 
 
-def converted_by(call: Node) -> list[Node]:
+def _converted(function: Function, call: Node, name: Node) -> Node | None:
     """The value that a call may only adjust: `x` in `int(x)` or in `x.strip()`."""
-    arguments, name = call.part("call.arguments"), call.part("call.name")
+    arguments = call.part("call.arguments")
     given = arguments.operands if arguments else []
-    if name and name.has("member.name") and not given:
-        member = next((node for node in name.ancestors() if node.has("member")), None)
-        owner = member.part("member.object") if member else None
-        return [owner] if owner and owner.text not in ("self", "this", "$this") else []
-    return given if len(given) == 1 and given[0].has("name", "member", "call", "index") else []
+    if len(given) == 1 and given[0].has("name", "member", "call", "index"):
+        return given[0]
+    member = next((node for node in name.ancestors() if node.has("member")), None)
+    owner = member.part("member.object") if member and name.has("member.name") else None
+    return (
+        owner
+        if owner and not given and owner.text not in function.language.settings.receivers
+        else None
+    )

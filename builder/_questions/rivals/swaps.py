@@ -48,9 +48,10 @@ def _exchanges(function: Function, node: Node) -> Iterator[Swap]:
         if node.has("operator"):
             yield from _operator(function, node, parent, other)
         elif node.has("constant"):
-            yield Swap(node, other, "constant", 1)
+            is_flag = {node.text.lower(), other.lower()} == {"true", "false"}
+            yield Swap(node, other, "constant", 0.7, is_near_miss=not is_flag)
         elif node.has("call.name") or node.within("handler", "throw") and node.has("name", "type"):
-            yield Swap(node, other, "call", 0.6)
+            yield Swap(node, other, "call", 0.6, is_near_miss=True)
         elif node.within("jump") and any(outer.has("loop") for outer in node.ancestors()):
             yield Swap(node, other, "keyword", 1, is_near_miss=True)
         elif node.has("name") and not node.has("member.object"):
@@ -73,7 +74,7 @@ def _operator(function: Function, node: Node, parent: Node, other: str) -> Itera
         yield Swap(node, other, "operator", 0.5, is_near_miss=True)
     else:
         is_opposite = NEGATED.get(old) == other
-        yield Swap(node, other, "operator", 0.5, is_near_miss=not is_opposite)
+        yield Swap(node, other, "operator", 0.25, is_near_miss=not is_opposite)
 
 
 def _literals(case: Case, node: Node) -> Iterator[Swap]:
@@ -92,8 +93,12 @@ def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
     if node.has("binding", "parameter", "shorthand", "label"):
         return
     if scopes_of(function).resolve(node):
+        whole = next((n for n in node.ancestors() if n.has("call", "binary", "assignment")), node)
+        # Nobody writes `x == x`, or `x.equals(x)`.
+        beside = {leaf.text for leaf in whole.leaves()}
         for name, likeness in lookalikes(function, node)[:4]:
-            yield Swap(node, name, "variable", min(likeness, 3) / 2)
+            if name not in beside:
+                yield Swap(node, name, "variable", min(likeness, 3) / 2)
     elif node.has("call.name", "member.name"):
         kind = "call" if node.has("call.name") else "member"
         for name, credibility in vocabulary_of(case).members_like(function, node):
@@ -108,10 +113,14 @@ def _negations(function: Function, node: Node) -> Iterator[Swap]:
     parent = node.parent
     if parent is None or parent.has("not") or not is_truth(node):
         return
+    statement = node.statement
+    # Nobody writes `unless not`, or `if not` before an `else`.
+    if statement and (len(statement.find("block")) > 1 or "unless " in statement.text):
+        return
     if node.has("not") and len(node.operands) == 1:
-        yield Swap(node, node.operands[0].text, "negation", 0.3)
+        yield Swap(node, node.operands[0].text, "negation", 0.15)
     elif node.has("name", "member", "call"):
-        yield Swap(node, function.language.settings.negation + node.text, "negation", 0.3)
+        yield Swap(node, function.language.settings.negation + node.text, "negation", 0.15)
 
 
 def _idioms(function: Function, node: Node) -> Iterator[Swap]:

@@ -101,11 +101,12 @@ class Vocabulary:
 
     def strings_like(self, string: Node) -> list[tuple[str, float]]:
         known = {
-            node.text: 0.5 + (_setting(node) == _setting(string))
+            node.text: 1.0 + bool(words(node.text) & self._symptom_words)
             for function in self._functions
             for node in function.find("string")
             if not node.children and len(node.text) < 30 and _look(node.text) == _look(string.text)
-            if node not in messages_in(function) and node.text != string.text
+            if node.text != string.text and _setting(node) == _setting(string)
+            if node not in messages_in(function)
         }
         return sorted(known.items(), key=lambda pair: -pair[1])[:_MOST]
 
