@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from builder import _limits
 from builder._fixes.message import Mention, mentions_in, words_in
 from builder._records import Commit, FileChange, Objects
@@ -25,22 +27,34 @@ LINE_SIGNS = {
     "no_code": (-3.0, "only comments, imports and layout change"),
     "only_prose": (-2.0, "only the text of messages changes"),
     "small": (0.4, "the change is small"),
-    "large": (-0.6, "the change is large"),
+    "large": (-1.0, "the change is large"),
     "only_deletes": (-0.5, "it only deletes code"),
+    "only_adds": (0.0, "it only adds code"),
+    "one_line": (0.3, "it replaces a single line"),
+    "new_case": (-0.3, "it adds a case to a list of cases"),
     "new_definition": (-0.8, "it defines something new"),
     "new_signature": (-0.5, "it changes or removes a definition's heading"),
     "new_condition": (0.6, "it adds a condition or a handler"),
     "changed_condition": (0.4, "it changes a condition"),
+    "regression_test": (0.7, "the new test lines refer to a bug or an issue"),
+    "long_test": (-0.3, "it adds more tests than a fix usually needs"),
 }
 
 _CHANGELOG = re.compile(r"(?i)change(?:s|log)|(?:^|/)(?:news|history|release.?notes)")
 _PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|rst|txt|adoc|apt)$|(?:^|/)(?:docs?/|[A-Z]+$)")
 _NOT_CODE = re.compile(r"$|#(?!\s*(?:if|el|def))|//|/\*|\*(?: |/|$)|(?:import|from|use|using) ")
 _PROSE = re.compile(r"\"[^\"]*\w \w[^\"]*\"|'[^']*\w \w[^']*'")
-_DEFINITION = re.compile(r"(?:def|class|fn|func|function|pub|public|protected|export|interface)\b")
+_DEFINITION = re.compile(
+    r"(?m)^(?:def|class|fn|func|function|pub|public|protected|export|interface)\b"
+)
 _CONDITION = re.compile(r"\b(?:if|elif|elsif|unless|while|catch|except|rescue)\b|&&|\|\|")
+_CASE = re.compile(r"(?m)^(?:case|when|elif|elsif|(?:\} )?else if)\b")
+_REGRESSION = re.compile(rb"regression|bug\b|bug_?\d|issue|crash|repro|#\d\d|\bgh-?\d")
 _HEADING = re.compile(r"#+ |\*\*\w|[A-Z][A-Za-z ]{2,20}:?$")
 _LINE_CHARACTERS = 300
+_TEST_FILES = 2
+# New entries go at the top.
+_CHANGELOG_BYTES = 30_000
 
 
 def only_tests_and_prose(commit: Commit) -> bool:
@@ -74,9 +88,18 @@ def path_signs(commit: Commit) -> list[str]:
     return [sign for sign, holds in present.items() if holds]
 
 
-def _lines(objects: Objects, blob: str) -> list[bytes] | None:
-    data = objects.read(blob) if blob else b""
-    return None if data is None else data.split(b"\n")
+def _changed_stretch(
+    change: FileChange, objects: Objects
+) -> tuple[list[bytes], list[bytes]] | None:
+    """A file's lines before and after, from the first that differs to the last."""
+    old, new = (objects.read(blob) if blob else b"" for blob in (change.old_blob, change.blob))
+    if old is None or new is None:
+        return None
+    start = old.rfind(b"\n", 0, Prefix.similarity(old, new)) + 1
+    old, new = old[start:], new[start:]
+    same_end = old[len(old) - Postfix.similarity(old, new) :]
+    tail = len(same_end.partition(b"\n")[2])
+    return old[: len(old) - tail].split(b"\n"), new[: len(new) - tail].split(b"\n")
 
 
 def _text(line: bytes) -> str:
@@ -85,9 +108,9 @@ def _text(line: bytes) -> str:
 
 def _difference(change: FileChange, objects: Objects) -> tuple[list[str], list[str]] | None:
     """The lines of code lost and gained, in no order. Counting is much quicker than aligning."""
-    old, new = _lines(objects, change.old_blob), _lines(objects, change.blob)
-    if old is None or new is None:
+    if (stretch := _changed_stretch(change, objects)) is None:
         return None
+    old, new = stretch
     before, after = Counter(map(bytes.strip, old)), Counter(map(bytes.strip, new))
     lost: list[str] = []
     gained: list[str] = []
@@ -116,14 +139,18 @@ def line_signs(commit: Commit, objects: Objects) -> list[str]:
         gained += difference[1]
     if not lost and not gained:
         return ["no_code"]
+    if len(lost) + len(gained) > 60:
+        return ["large"]
     if _without_prose(lost) == _without_prose(gained):
         return ["only_prose"]
-    definitions = [sum(bool(_DEFINITION.match(line)) for line in side) for side in (lost, gained)]
-    conditions = [sum(len(_CONDITION.findall(line)) for line in side) for side in (lost, gained)]
+    definitions = _count(_DEFINITION, lost), _count(_DEFINITION, gained)
+    conditions = _count(_CONDITION, lost), _count(_CONDITION, gained)
     present = {
         "small": len(lost) + len(gained) <= 10,
-        "large": len(lost) + len(gained) > 60,
         "only_deletes": not gained,
+        "only_adds": not lost,
+        "one_line": len(lost) == len(gained) == 1,
+        "new_case": _count(_CASE, gained) > _count(_CASE, lost),
         "new_definition": definitions[1] > definitions[0],
         "new_signature": definitions[0] > 0,
         "new_condition": conditions[1] > conditions[0],
@@ -132,8 +159,24 @@ def line_signs(commit: Commit, objects: Objects) -> list[str]:
     return [sign for sign, holds in present.items() if holds]
 
 
+def _count(pattern: re.Pattern[str], lines: Sequence[str]) -> int:
+    return len(pattern.findall("\n".join(lines)))
+
+
 def _without_prose(lines: Sequence[str]) -> list[str]:
     return sorted(_PROSE.sub('""', line) for line in lines)
+
+
+def test_signs(commit: Commit, objects: Objects) -> list[str]:
+    added: set[bytes] = set()
+    for change in _with_role(commit, "test")[:_TEST_FILES]:
+        old, new = _changed_stretch(change, objects) or ([], [])
+        added |= set(new).difference(old)
+    present = {
+        "regression_test": _REGRESSION.search(b"\n".join(added).lower()),
+        "long_test": len(added) > 60,
+    }
+    return [sign for sign, holds in present.items() if holds]
 
 
 def changelog_mentions(commit: Commit, objects: Objects) -> Iterator[Mention]:
@@ -141,11 +184,13 @@ def changelog_mentions(commit: Commit, objects: Objects) -> Iterator[Mention]:
     logs = (change for change in _with_role(commit, "other") if _CHANGELOG.search(change.path))
     if (change := next(logs, None)) is None:
         return
-    old, new = _lines(objects, change.old_blob), _lines(objects, change.blob)
-    if old is None or not new:
-        return
+    old, new = (
+        (objects.read(blob) or b"" if blob else b"")[:_CHANGELOG_BYTES].split(b"\n")
+        for blob in (change.old_blob, change.blob)
+    )
     known = set(old)
-    added = [number for number, line in enumerate(new) if line not in known]
+    # The last line may have been cut short.
+    added = [number for number, line in enumerate(new[:-1] or new) if line not in known]
     if not added:
         return
     above = map(_text, reversed(new[max(added[0] - 40, 0) : added[0]]))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from builder._fixes.change import changelog_mentions, line_signs, path_signs
+from builder._fixes.change import changelog_mentions, line_signs, path_signs, test_signs
 from builder._fixes.message import Mention, Message, mentions, read_message, topics
 from builder._records import Commit, Objects
 
@@ -12,7 +12,8 @@ from builder._records import Commit, Objects
 _MERGE_COMMITS = 10
 # "Fix broken link" speaks of a fix and of breakage, but both belong to the link.
 _DISCOUNT_FOR_UPKEEP = 0.3
-_UPKEEP_LEAN = -2.5
+# How far against a fix a topic must lean, by its place, to be what the commit is about.
+_UPKEEP_LEANS = {"label": -2.0, "opening": -2.0, "object": -2.5}
 
 
 class Clue(NamedTuple):
@@ -38,7 +39,7 @@ def first_look(commit: Commit, message: Message) -> Evidence:
             and not (topics()[mention.topic].ambiguous and mention.place in ("subject", "aside"))
         ]
         evidence |= _clues(merged, 1 / math.sqrt(commit.merge_size))
-    if any(map(_names_upkeep, said)):
+    if any(map(names_upkeep, said)):
         for name, clue in evidence.items():
             if topics()[name.partition(" ")[0]].lean > 0:
                 evidence[name] = clue._replace(strength=clue.strength * _DISCOUNT_FOR_UPKEEP)
@@ -47,13 +48,12 @@ def first_look(commit: Commit, message: Message) -> Evidence:
 
 def closer_look(commit: Commit, objects: Objects) -> Evidence:
     """What the changed lines and the changelog show."""
-    signs = dict.fromkeys(line_signs(commit, objects), Clue())
+    signs = dict.fromkeys(line_signs(commit, objects) + test_signs(commit, objects), Clue())
     return signs | _clues(changelog_mentions(commit, objects), 1.0)
 
 
-def _names_upkeep(mention: Mention) -> bool:
-    prominent = mention.place in ("label", "opening", "object")
-    return prominent and topics()[mention.topic].lean <= _UPKEEP_LEAN
+def names_upkeep(mention: Mention) -> bool:
+    return topics()[mention.topic].lean <= _UPKEEP_LEANS.get(mention.place, -math.inf)
 
 
 def _clues(said: Iterable[Mention], strength: float) -> Evidence:

@@ -21,9 +21,10 @@ _MERGE = re.compile(r"Merged? (?:pull request #\d+ from [^/\s]+.|.*?branch '|in 
 _PEOPLE = re.compile(r"\([^()]* via [^()]*\)|\(#\d+\)|(?i:contributed|patch) by .*|@\w+")
 _ISSUE_URL = re.compile(r"https?://\S+/(?:issues|browse)/\S+")
 _NOISE = re.compile(r"https?://\S+|^[A-Za-z]+(?:-[A-Za-z]+)+: .*|<!--.*|^\W*\[ \].*", re.MULTILINE)
-_TICKET = re.compile(r"\W*[A-Z]{2,12}-\d+")
+_TICKET = re.compile(r"(?!UTF|ISO|SHA|RFC|CVE)[A-Z]{2,12}-\d+")
+_LEADING_TICKETS = re.compile(rf"(?:Closes )?(?:\W{{0,3}}{_TICKET.pattern})+[\]:. -]*")
 _LABELS = re.compile(r"\W*?(?:\[[^\]]{1,30}\] ?|[\w./-]{1,30} ?(?:\([^)]{0,40}\))?!?: )+")
-_EXCEPTION = re.compile(r"[A-Z]\w+(?:Exception|Error)s?")
+_EXCEPTION = re.compile(r"(?:\w+\.)*[A-Z]\w+(?:Exception|Error)s?")
 _TEST_NAME = re.compile(r"^`?[Tt]est[A-Z_]|[a-z](?:Tests?|_test|_spec)\b")
 _WORD = re.compile(r"[A-Za-z][a-z']+\d?|[A-Z']+s?|[a,;(.]")
 
@@ -99,7 +100,7 @@ def _plain(token: str) -> str:
         return token.lower()
     if token[0] == "#":
         return "<issue>"
-    if _TICKET.fullmatch(token) and not token.startswith(("UTF", "ISO", "SHA", "RFC")):
+    if _TICKET.fullmatch(token):
         return "<ticket>"
     if _EXCEPTION.fullmatch(token.strip("`")):
         return "<exception>"
@@ -125,8 +126,8 @@ def read_message(text: str) -> Message:
         second, _, body = body.lstrip().partition("\n")
         subject = f"{subject} {second}".lstrip()
     subject = _PEOPLE.sub("", subject[:_SUBJECT_CHARACTERS]).removeprefix("o ")
-    if ticket := _TICKET.match(subject):
-        subject = subject[ticket.end() :].lstrip("]:.- ")
+    if ticket := _LEADING_TICKETS.match(subject):
+        subject = subject[ticket.end() :]
     if prefix := _LABELS.match(subject):
         labels += _TOKEN.findall(prefix[0])
         subject = subject[prefix.end() :]

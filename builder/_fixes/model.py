@@ -12,9 +12,9 @@ from builder._fixes.message import Message, body_terms, read_message, subject_te
 from builder._records import Commit, Objects, Record, Verdict
 
 # A wrong label makes an unanswerable question, so a mere majority is not enough.
-ACCEPTED = 0.6
+ACCEPTED = 0.65
 # Between these probabilities, the changed lines are worth reading.
-OPEN = (0.25, 0.93)
+OPEN = (0.4, 0.85)
 # Evidence that weighs less is left out of the reasons.
 _WORTH_SAYING = 0.3
 
