@@ -6,6 +6,7 @@ from itertools import islice
 from builder._context.project import Found, Project, owner_of
 from builder._records import Context, Defect, Definition, Objects
 from builder._syntax.calls import Usage, calls_of
+from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named
 from builder._syntax.tree import parse_function
 
@@ -13,7 +14,7 @@ _LONGEST_DEFINITION = 120
 _CALLEES, _CALLERS, _SIBLINGS = 8, 4, 4
 _NEIGHBOUR_LINES = 60
 # A defect that tests have proved can be asked about in the hard tier, which shows far more.
-_WIDE_LINES = 2600
+_WIDE_LINES = 1900
 
 
 class _Gathering:
@@ -21,6 +22,7 @@ class _Gathering:
         self.language = language_named(defect.language, defect.path)
         self.project = Project(objects, defect.parent, self.language, defect.path)
         self.definitions: list[Definition] = []
+        self._sizes: list[int] = []
         self._taken = [
             (site.path, site.start_line - 1, site.start_line + site.before.count("\n"))
             for site in defect.sites
@@ -80,7 +82,11 @@ class _Gathering:
 
     @property
     def line_count(self) -> int:
-        return sum(end - start for _, start, end in self._taken)
+        """Comments and long docstrings are not shown, so they do not count."""
+        for each in self.definitions[len(self._sizes) :]:
+            code = without_comments(self.project.file(each.path).language, each.text)
+            self._sizes.append(code.count("\n") + 1)
+        return sum(self._sizes)
 
 
 def gather(defect: Defect, objects: Objects) -> Context:
@@ -102,7 +108,7 @@ def gather(defect: Defect, objects: Objects) -> Context:
 
 
 def _widen(gathering: _Gathering, defect: Defect) -> None:
-    """Spreads along the call graph, from the tests' calls and the defect, then along its file."""
+    """Spreads along the call graph, from the tests' calls and the defect, then along the files."""
 
     def spread(candidates: Iterator[Found]) -> None:
         for found in candidates:
@@ -118,7 +124,11 @@ def _widen(gathering: _Gathering, defect: Defect) -> None:
             spread(gathering.callees(definition.text, definition.path, definition.symbol))
             if definition.relation == "caller":
                 spread(gathering.callers(definition.name, definition.path))
-    spread(gathering.neighbours(defect, _WIDE_LINES))
+    spread(gathering.neighbours(defect, 2 * _WIDE_LINES))
+    for path in dict.fromkeys(definition.path for definition in gathering.definitions):
+        file = gathering.project.file(path)
+        if gathering.line_count < _WIDE_LINES:
+            spread(Found(path, file, s) for s in file.functions_at(range(0, len(file.lines), 2)))
 
 
 def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Objects) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from builder._defects.drops import DroppedError
 from builder._records import Edit, FileChange, Objects
 from builder._syntax.languages import language_of
-from builder._syntax.lines import added_lines, line_hunks
+from builder._syntax.lines import added_lines, line_hunks, tokens
 from builder._syntax.outline import Outline, SourceFile, Span
 
 
@@ -52,6 +52,8 @@ class ChangedFile:
         forward = self._counterparts(old.spans, new.spans)
         backward = {after: before for before, after in forward.items()}
         found = FunctionChanges(is_near_tests=any(span.is_test for span in new.spans))
+        imported = _imported(self.before, old, old_ranges), _imported(self.after, new, new_ranges)
+        found.changes_imports = imported[0] != imported[1]
         kept, found.removed, found.removed_outside = _owners(self.before, old, old_ranges, forward)
         grown, found.added, found.added_outside = _owners(self.after, new, new_ranges, backward)
         touched = {*kept, *(backward[span] for span in grown)}
@@ -80,6 +82,11 @@ def _outline(file: SourceFile, ranges: list[range]) -> Outline:
     near = {line for lines in ranges for line in (lines or [lines.start - 1, lines.start])}
     near |= {lines.start - 1 for lines in ranges}
     return file.outline({line for line in near if 0 <= line < len(file.lines)})
+
+
+def _imported(file: SourceFile, outline: Outline, ranges: list[range]) -> set[str]:
+    changed = (line for lines in ranges for line in lines if line in outline.imports)
+    return {token for line in changed for token in tokens(file.lines[line]) if token.isidentifier()}
 
 
 def _owners(

@@ -87,6 +87,7 @@ def _excerpt(file: ChangedFile, span: Span, added: set[int]) -> Iterator[Regress
             name=span.symbol,
             text="\n".join(lines[number] for number in kept),
             added=tuple(index for index, number in enumerate(kept) if number in added),
+            is_whole=len(kept) == len(lines),
         )
 
 
@@ -127,7 +128,7 @@ def _needed_lines(lines: list[str], heading: int, added: set[int]) -> list[int]:
 
 
 def _needed_table_rows(lines: list[str], kept: list[int], added: set[int]) -> list[int]:
-    """Of a long table of cases, only the rows that are new."""
+    """Of a long table of cases, only the rows that are new, as far as they fit."""
     depth = min(len(indentation(lines[number])) for number in added)
     start = end = kept.index(min(added)) if min(added) in kept else 0
 
@@ -140,4 +141,8 @@ def _needed_table_rows(lines: list[str], kept: list[int], added: set[int]) -> li
     while end < len(kept) and is_inside(end):
         end += 1
     rows = _statements(lines, kept[start:end], depth)
-    return [*kept[:start], *(n for row in rows if added & set(row) for n in row), *kept[end:]]
+    room, new = _MOST_LINES - len(kept) + end - start, list[int]()
+    for row in rows:
+        if added.intersection(row) and len(new) + len(row) <= room:
+            new += row
+    return [*kept[:start], *new, *kept[end:]] if new else kept

@@ -25,13 +25,8 @@ def build_items(
     case = open_case(defect, context, proof, seed)
     if case is None:
         return ()
-    # A run takes time, so a question of the standard tier need not wait for its options' runs.
-    return tuple(
-        _item(case, question)
-        for group in _groups(case)
-        for question in group
-        if question.tier == "standard" or _was_run(case, question)
-    )
+    groups = [group for group in _groups(case) if _meets_its_tier(case, group[0])]
+    return tuple(_item(case, question) for group in groups for question in group)
 
 
 def untried_versions(
@@ -71,6 +66,11 @@ def _within_budget(group: list[Question]) -> list[list[Question]]:
         len(render_prompt(_text(each)[0], each.choices)) <= budgets[each.tier] for each in group
     )
     return [group] if group and fits else []
+
+
+def _meets_its_tier(case: Case, question: Question) -> bool:
+    is_long = question.code.count("\n") >= hard.FEWEST_LINES
+    return question.tier == "standard" or (is_long and _was_run(case, question))
 
 
 def _was_run(case: Case, question: Question) -> bool:

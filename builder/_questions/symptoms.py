@@ -92,5 +92,6 @@ def _anonymous(code: str) -> str:
 
 
 def failure_text(result: CaseResult) -> str:
-    text = result.failure.strip()
+    """A quoted traceback is left out, since it shows the faulty line."""
+    text = result.failure.partition("Traceback (most recent call last)")[0].strip()
     return text if len(text) <= _FAILURE_CHARACTERS else text[:_FAILURE_CHARACTERS] + " ..."

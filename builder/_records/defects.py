@@ -33,6 +33,8 @@ class RegressionTest(Record, frozen=True, kw_only=True):
     text: str
     # The lines of `text` that the fix added, counted from 0.
     added: tuple[int, ...]
+    # A long test is cut down to its new statements and what they need.
+    is_whole: bool = False
 
 
 class Defect(Record, frozen=True, kw_only=True):

@@ -81,8 +81,11 @@ class _BehaviourFormer(_Former):
 
     def __init__(self, function: Function) -> None:
         self._replaced: dict[Node, str] = {}
-        for number, local in enumerate(scopes_of(function).renamable):
-            self._replaced |= dict.fromkeys(local.occurrences, f"\x02local {number}\x03")
+        for number, local in enumerate(
+            () if function.find("reflection") else scopes_of(function).locals
+        ):
+            unnamed = [node for node in local.occurrences if "shorthand" not in node.roles]
+            self._replaced |= dict.fromkeys(unnamed, f"\x02local {number}\x03")
         self._replaced |= dict.fromkeys(messages_in(function), "\x02message\x03")
         self._replaced |= {node: "" for node in function.statements if is_logging(function, node)}
 

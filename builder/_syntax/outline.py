@@ -31,6 +31,7 @@ class Outline:
     spans: list[Span] = field(default_factory=list)
     # Lines outside functions that cannot hold a defect: imports, comments, test modules.
     inert: set[int] = field(default_factory=set)
+    imports: set[int] = field(default_factory=set)
 
     def innermost(self, line: int) -> Span | None:
         holders = [span for span in self.spans if span.start <= line < span.end]
@@ -116,6 +117,7 @@ def _read_outline(file: SourceFile, matches: list[dict[str, list[tree_sitter.Nod
     for match in matches:
         for node in (*match.get("import", []), *match.get("test", [])):
             outline.inert.update(_rows(node))
+        outline.imports.update(*map(_rows, match.get("import", [])))
         for node in (*match.get("comment", []), *match.get("docstring", [])):
             first = file.lines[node.start_point.row].encode()[: node.start_point.column]
             outline.inert.update(_rows(node)[bool(first.strip()) :])

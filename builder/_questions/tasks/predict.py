@@ -1,6 +1,91 @@
+"""`predict`: what really happened when a test ran against some version of the code.
+
+The options are the outcomes of the faulty, the fixed and near-miss versions. Each is the answer
+in one twin, so neither the options nor the memory of a version can point at it.
+"""
+
+import re
+from collections.abc import Callable
+
 from builder._questions.case import Case
 from builder._questions.drafts import Question
+from builder._questions.printing import fenced
+from builder._questions.symptoms import failure_text, test_listing
+from builder._questions.tasks.repair import near_misses
+from builder._questions.view import View
+from builder._records import CaseResult, RegressionTest, Version
+from builder._syntax.lines import words
+
+_PASSES = "It passes."
+_FEWEST_OUTCOMES, _MOST_OUTCOMES = 3, 4
 
 
 def questions(case: Case) -> list[Question]:
-    return []
+    view = View(case)
+    return predictions(case, "standard", _FEWEST_OUTCOMES, _MOST_OUTCOMES, view.with_callees)
+
+
+def predictions(
+    case: Case, tier: str, fewest: int, most: int, code: Callable[[Version], str]
+) -> list[Question]:
+    """A twin for each outcome of the test that has the most."""
+    source = case.random("predict", tier)
+    # Unpublished versions come first, so that they stand for an outcome wherever they can.
+    versions = [*near_misses(case), case.fixed, case.faulty]
+    found = [(_outcomes(case, *failing, versions), *failing) for failing in case.symptom.failing]
+    outcomes, test, result = max(found, key=lambda each: len(each[0]))
+    if len(outcomes) < fewest:
+        return []
+    choices = tuple(source.sample(list(outcomes), min(len(outcomes), most)))
+    parameters = re.search(r"\[(.+)\]$", result.test)
+    which = f", in the case that pytest calls `{parameters[1]}`" if parameters else ""
+    return [
+        Question(
+            task="predict",
+            variant="counterpart" if number else "base",
+            tier=tier,
+            introduction=f"The {case.language.settings.title} code below may have a bug.",
+            symptom=f"This test is run against it{which}:\n\n{test_listing(case.defect, test)}",
+            code=code(outcomes[answer]),
+            ask="What happens when the test runs?",
+            choices=choices,
+            rationales=tuple(
+                "Right: this happened when the test ran."
+                if choice == answer
+                else "Wrong: this happened with a slightly different version of the code."
+                for choice in choices
+            ),
+            answer=choices.index(answer),
+            versions=tuple(outcomes[choice] for choice in choices),
+        )
+        for number, answer in enumerate(source.sample(choices, len(choices)))
+    ]
+
+
+def _outcomes(
+    case: Case, test: RegressionTest, original: CaseResult, versions: list[Version]
+) -> dict[str, Version]:
+    """Each distinct outcome of one test, with a version that had it."""
+    outcomes: dict[str, Version] = {}
+    for version in versions:
+        trial = case.trials.get(version)
+        for result in trial.results if trial and trial.status in ("passes", "fails") else ():
+            if result.test == original.test and result.passed:
+                outcomes.setdefault(_PASSES, version)
+            elif result.test == original.test and _can_be_worked_out(test, result, version):
+                outcomes.setdefault(f"It fails with:\n{fenced(failure_text(result))}", version)
+    return outcomes
+
+
+def _can_be_worked_out(test: RegressionTest, result: CaseResult, version: Version) -> bool:
+    text = failure_text(result)
+    if not text or text != result.failure.strip() or _names_a_slip(text):
+        return False
+    # A test that is shown in part may have failed in a part that is not.
+    said = words(text.partition(":")[2]) - words("expected actual error line col subtest")
+    return test.is_whole or len(said - words(test.text + " ".join(version))) <= len(said) / 4
+
+
+def _names_a_slip(failure: str) -> bool:
+    """An error that quotes the very name that was changed can be matched without thought."""
+    return bool(re.search(r"NameError|ReferenceError|has no attribute|is not a function", failure))
