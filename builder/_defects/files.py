@@ -86,7 +86,9 @@ def _outline(file: SourceFile, ranges: list[range]) -> Outline:
 
 def _imported(file: SourceFile, outline: Outline, ranges: list[range]) -> set[str]:
     changed = (line for lines in ranges for line in lines if line in outline.imports)
-    return {token for line in changed for token in tokens(file.lines[line]) if token.isidentifier()}
+    # Attributes and pragmas are marked as imports too, and start with punctuation.
+    texts = (text for line in changed if (text := file.lines[line].lstrip())[:1].isalpha())
+    return {token for text in texts for token in tokens(text) if token.isidentifier()}
 
 
 def _owners(

@@ -110,7 +110,9 @@ def _places(files: list[ChangedFile]) -> list[_Place]:
             if len(places) > _limits.FIX_FUNCTIONS:
                 raise DroppedError("too_many_functions")
     # A new constant or field is harmless if it is only there for the fixed function to use.
-    if outside and not any(place.names.intersection(outside) for place in places):
+    helpers = " ".join(file.after.text_of(span) for file in files for span in file.functions.added)
+    used = {*filter(str.isidentifier, tokens(helpers))}.union(*(place.names for place in places))
+    if outside and used.isdisjoint(outside):
         raise DroppedError("outside_function")
     if not places:
         adds = any(file.functions.added for file in files)

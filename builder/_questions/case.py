@@ -11,6 +11,7 @@ from builder._syntax.changes import Change, changes
 from builder._syntax.comments import uncommented, without_comments
 from builder._syntax.languages import Language, language_named
 from builder._syntax.lines import apply_edits
+from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, parse_function
 
 _DOCSTRING_LINES = 8
@@ -73,11 +74,18 @@ class Case:
         language = language_named(self.defect.language, definition.path)
         return parse_function(language, self.code_of(definition))
 
+    def _functions(self, version: Version) -> list[Function | None]:
+        pairs = zip(self.places, version, strict=True)
+        return [parse_function(place.faulty.language, text) for place, text in pairs]
+
     def behaviour_of(self, version: Version) -> tuple[str, ...] | None:
         """Equal for versions that plainly behave alike; None if one does not parse."""
-        pairs = zip(self.places, version, strict=True)
-        functions = [parse_function(place.faulty.language, text) for place, text in pairs]
+        functions = self._functions(version)
         return tuple(map(behaviour, filter(None, functions))) if all(functions) else None
+
+    def unread_locals(self, version: Version) -> int:
+        scopes = map(scopes_of, filter(None, self._functions(version)))
+        return sum(len(x.occurrences) == 1 and not x.is_parameter for s in scopes for x in s.locals)
 
 
 @lru_cache(maxsize=512)

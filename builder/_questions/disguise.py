@@ -23,7 +23,7 @@ _SYNONYMS = {
     "index": "position",
     "idx": "position",
     "count": "tally",
-    "start": "begin",
+    "start": "origin",
     "err": "problem",
     "error": "problem",
     "msg": "notice",

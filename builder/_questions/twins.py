@@ -51,9 +51,13 @@ def _is_sound(case: Case, draft: Draft, design: Design) -> bool:
     if len({option.show(view) for option in design.options}) < len(design.options):
         return False
     edited = [option.version for option in design.options if option.version]
-    versions = [draft.shown, *edited] if edited else []
-    behaviours = {case.behaviour_of(version) for version in versions}
-    return None not in behaviours and len(behaviours) == len(versions)
+    if not edited:
+        return True
+    behaviours = {case.behaviour_of(version) for version in (draft.shown, *edited)}
+    if None in behaviours or len(behaviours) <= len(edited):
+        return False
+    # A variable that is never read does not compile in some languages, and looks wrong in all.
+    return max(map(case.unread_locals, edited)) <= case.unread_locals(edited[0])
 
 
 def _question(
