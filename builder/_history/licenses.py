@@ -24,7 +24,12 @@ _Phrases = frozenset[tuple[str, ...]]
 
 
 def license_files(names: Iterable[str]) -> list[str]:
-    return [name for name in names if _FILE_NAME.fullmatch(name) and not _NOT_OURS.search(name)]
+    return list(filter(_is_license_file, names))
+
+
+@lru_cache(maxsize=1024)
+def _is_license_file(name: str) -> bool:
+    return bool(_FILE_NAME.fullmatch(name)) and not _NOT_OURS.search(name)
 
 
 def license_of(root: Mapping[str, str], read: Callable[[str], bytes | None]) -> str:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from builder import _limits
 from builder._errors import BuilderError
-from builder._pipeline.executors import WorkerLostError, Workers
+from builder._pipeline.executors import ClusterLostError, WorkerLostError, Workers
 
 try:
     distributed: Any = import_module("distributed")
@@ -67,5 +67,6 @@ class ClusterWorkers(Workers):
         finally:
             del self._running[future]
 
-    def _lost(self) -> BuilderError:
-        return BuilderError(f"Lost the Dask scheduler at {self._address}. Run this again to go on.")
+    def _lost(self) -> ClusterLostError:
+        advice = "Run this again to go on."
+        return ClusterLostError(f"Lost the Dask scheduler at {self._address}. {advice}")

@@ -10,6 +10,10 @@ class WorkerLostError(BuilderError):
     """The process that ran a task died. Other tasks are unharmed, and more can be submitted."""
 
 
+class ClusterLostError(BuilderError):
+    """No task can be run any more."""
+
+
 class Workers(Executor):
     """An executor that knows how many tasks it runs at once."""
 

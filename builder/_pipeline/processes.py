@@ -94,9 +94,9 @@ class LocalWorkers(Workers):
 def _serve(connection: Connection) -> None:
     os.setsid()  # One signal then ends the worker with its children, and Ctrl-C passes it by.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    # Syntax trees are many small cycles, which the collector would otherwise scan over and over.
+    # Syntax trees are many small cycles, so scan less often. Cached ones die old, so scan all ages.
     gc.freeze()
-    gc.set_threshold(100_000, 50, 100)
+    gc.set_threshold(50_000, 3, 1)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     while True:
         task = connection.recv()

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from builder import _limits
 from builder._errors import BuilderError
-from builder._pipeline.executors import WorkerLostError, Workers
+from builder._pipeline.executors import ClusterLostError, WorkerLostError, Workers
 
 T = TypeVar("T")
 # The stages share parsers and caches, and a Dask worker may have several threads.
@@ -38,6 +38,8 @@ def run_tasks(workers: Workers, tasks: Iterable[Task]) -> None:
             task = running.pop(future)
             try:
                 result = future.result()
+            except ClusterLostError:
+                raise
             except BuilderError as error:
                 more = task.failed(error)
             else:
