@@ -11,10 +11,11 @@ from filelock import FileLock, Timeout
 
 from builder._config import Config, RefreshSettings
 from builder._errors import BuilderError
+from builder._pipeline.choosing import TooThinError
 from builder._pipeline.mining import distinct_locations, mine
 from builder._pipeline.progress import Progress
 from builder._pipeline.publishing import Say, publish, restore
-from builder._pipeline.releasing import TooThinError, make_release
+from builder._pipeline.releasing import make_release
 from builder._pipeline.shelf import Shelf, release_window
 from builder._release import load_salt
 from builder._store import StoreBusyError

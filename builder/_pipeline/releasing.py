@@ -2,8 +2,7 @@
 
 import tempfile
 import uuid
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from datetime import date
 from importlib.metadata import version as installed_version
@@ -15,22 +14,16 @@ from msgspec.structs import replace
 
 from builder import _context, _defects, _fixes, _questions
 from builder import _release as release
-from builder._audit import audit
 from builder._config import ReleaseSettings, canary
-from builder._errors import BuilderError
 from builder._folders import staged
+from builder._pipeline.choosing import Choice, choose
 from builder._pipeline.progress import Progress
 from builder._pipeline.shelf import Shelf, release_window
-from builder._pipeline.sources import consult_sources
-from builder._records import Defect, Item
+from builder._records import Defect
 from builder._records.releases import Counts, Manifest
-from builder._release import Contents, Notices, Pool, Salt, Selection
+from builder._release import Contents, Salt
 from builder._store import Store
 from builder._syntax import grammars_version
-
-
-class TooThinError(BuilderError):
-    """There are not yet enough fresh defects for a release."""
 
 
 def make_release(
@@ -44,120 +37,64 @@ def make_release(
 ) -> Manifest:
     """Freeze the store's fresh items as `out/releases/version`."""
     first, last = release_window(settings.window_days, since, as_of)
-    with closing(Store(out)) as store, ExitStack() as stack:
-        store.report()  # Says so if nothing was mined, before the lock makes the folder.
-        stack.enter_context(store.lock())
-        shelf = Shelf(store.folder)
-        shelf.require_free(version)
-        salt = release.load_salt(settings.sealed, shelf.releases.values())
-
-        selection = release.select_fresh(store.defects(), first, last, shelf.releases, salt)
-        selection.drop_if(lambda defect: _objection(defect, settings))
-        selection.drop("in_corpus", release.found_in_corpora(list(selection), settings.exclude))
-        sealed = {each.id for each in selection if salt and salt.seals(each.id, settings.sealed)}
-        _require_enough(selection, sealed, settings, first)
-
-        spool = stack.enter_context(tempfile.TemporaryFile(dir=store.folder))
-        pool = Pool(spool, _candidate_items(store, selection, sealed, salt))
-        if settings.tasks:
-            pool.drop("task_mix", lambda twins: twins.task not in settings.tasks)
-        _align(selection, pool)
-        notices = consult_sources(store, selection, first, jobs, progress or Progress())
-        selection.cap(settings.max_per_repo)
-        _align(selection, pool)
-        if isinstance(settings.tasks, dict) and settings.tasks:
-            pool.mix(settings.tasks)
-            _align(selection, pool)
-        _require_enough(selection, sealed, settings, first)
-
-        report = audit(pool.items(selection.defects))
-        pool.drop("failed_audit", lambda twins: twins.task in report.failed_tasks)
-        selection.drop("failed_audit", selection.defects.keys() - pool.groups)
-        _require_enough(selection, sealed, settings, first)
-
-        draft = Manifest(
-            name=settings.name,
-            version=version,
-            sequence=shelf.next_sequence,
-            since=first,
-            date=last,
-            canary=settings.canary or _canary(shelf, settings.name, selection),
-            versions=_versions(),
-            options=_options(settings, store.report().seed),
-            counts=Counts(items=0, defects=0, tasks={}, languages={}, years={}),
-            defects_left_out=release.by_name(selection.left_out),
-            items_left_out=release.by_name(pool.left_out),
-            audit=msgspec.to_builtins(report),
-            sources=(),
-            files={},
-        )
-        sealed &= selection.defects.keys()
-        public = _public_contents(shelf, selection, sealed, pool, notices, settings.anchors)
-        previous = shelf.latest and shelf.latest[1]
-        # The sealed split lands first: a release must not promise one that was never saved.
-        staging = stack.enter_context(staged(shelf.folder_of(version)))
-        if salt and sealed:
-            hidden = Contents({release.SEALED_SPLIT: pool.items(sealed)}, public.defects, notices)
-            folder = stack.enter_context(staged(shelf.sealed_folder_of(version)))
-            private = replace(draft, version=f"{version}-sealed", private=True)
-            private = release.write_release(folder, private, hidden, None)
-            draft = replace(
-                draft, sealed=salt.seal(private, map(public.defects.__getitem__, sealed))
+    with closing(Store(out)) as store:
+        seed = store.report().seed  # Says so if nothing was mined, before the lock makes a folder.
+        with store.lock(), tempfile.TemporaryFile(dir=store.folder) as spool:
+            shelf = Shelf(store.folder)
+            shelf.require_free(version)
+            salt = release.load_salt(settings.sealed, shelf.releases.values())
+            fresh = release.select_fresh(store.defects(), first, last, shelf.releases, salt)
+            choice = choose(store, fresh, settings, salt, spool, jobs, progress or Progress())
+            draft = Manifest(
+                name=settings.name,
+                version=version,
+                sequence=shelf.next_sequence,
+                since=first,
+                date=last,
+                canary=settings.canary or _canary(shelf, settings.name, choice.selection),
+                versions=_versions(),
+                options=_options(settings) | {"seed": seed},
+                counts=Counts(items=0, defects=0, tasks={}, languages={}, years={}),
+                defects_left_out=release.by_name(choice.selection.left_out),
+                items_left_out=release.by_name(choice.pool.left_out),
+                audit=msgspec.to_builtins(choice.audit),
+                sources=(),
+                files={},
             )
+            return _freeze(shelf, draft, choice, salt, settings.anchors)
+
+
+def _freeze(
+    shelf: Shelf, draft: Manifest, choice: Choice, salt: Salt | None, anchors: int
+) -> Manifest:
+    public = _public_contents(shelf, choice, anchors)
+    previous = shelf.latest and shelf.latest[1]
+    # The sealed split lands first: a release must not promise one that was never saved.
+    with staged(shelf.folder_of(draft.version)) as staging, ExitStack() as sealing:
+        if salt and choice.sealed:
+            defects = {each.id: each for each in choice.selection if each.id in choice.sealed}
+            splits = {release.SEALED_SPLIT: choice.pool.items(defects)}
+            private = release.write_release(
+                sealing.enter_context(staged(shelf.sealed_folder_of(draft.version))),
+                replace(draft, version=f"{draft.version}-sealed", private=True),
+                Contents(splits, defects, choice.notices),
+                previous=None,
+            )
+            draft = replace(draft, sealed=salt.seal(private, defects.values()))
         draft = replace(draft, previous=previous.version if previous else "")
         return release.write_release(staging, draft, public, previous)
 
 
-def _objection(defect: Defect, settings: ReleaseSettings) -> str:
-    if not release.is_allowed(defect.license, settings.licenses):
-        return "license"
-    lines = chain.from_iterable(f"{site.before}\n{site.after}".split("\n") for site in defect.sites)
-    return release.sensitive(dict.fromkeys(lines))
-
-
-def _candidate_items(
-    store: Store, selection: Selection, sealed: Collection[str], salt: Salt | None
-) -> Iterator[Item]:
-    """The store's items, but for sealed defects, whose items nobody without the salt can build."""
-    for item in store.items():
-        if item.group in selection.defects and item.group not in sealed:
-            yield item
-    for defect in selection:
-        if salt and defect.id in sealed and (context := store.context(defect.id)):
-            yield from _questions.build_items(defect, context, store.proof(defect.id), salt.seed)
-
-
-def _align(selection: Selection, pool: Pool) -> None:
-    pool.keep_groups(selection.defects)
-    selection.drop("no_items", selection.defects.keys() - pool.groups)
-
-
-def _require_enough(
-    selection: Selection, sealed: Collection[str], settings: ReleaseSettings, since: str
-) -> None:
-    public = len(selection.defects.keys() - set(sealed))
-    if public < settings.min_defects:
-        counts = selection.left_out + Counter(sealed=len(selection) - public)
-        why = ", ".join(f"{count:,} {reason}" for reason, count in counts.most_common())
-        raise TooThinError(
-            f"Too few fresh defects for a release: {public:,} since {since}, where min_defects is "
-            f"{settings.min_defects:,}{f' (left out: {why})' if why else ''}. "
-            "Mine more repositories, or widen the window."
-        )
-
-
-def _public_contents(
-    shelf: Shelf, selection: Selection, sealed: set[str], pool: Pool, notices: Notices, anchors: int
-) -> Contents:
+def _public_contents(shelf: Shelf, choice: Choice, anchors: int) -> Contents:
     """The open items, with the last release's anchors, and new anchors for any that it lacks."""
     carried, earlier = release.carried_anchors(shelf.latest, anchors)
-    groups = selection.defects.keys() - sealed
+    groups = choice.selection.defects.keys() - choice.sealed
     marked = release.draw(groups, anchors - len({item.group for item in carried}))
-    fresh = (replace(item, anchor=item.group in marked) for item in pool.items(groups))
+    fresh = (replace(item, anchor=item.group in marked) for item in choice.pool.items(groups))
     return Contents(
         {release.PUBLIC_SPLIT: chain(fresh, carried)},
-        {**earlier.defects, **selection.defects},
-        earlier.notices | {source: texts for source, texts in notices.items() if texts},
+        {**earlier.defects, **choice.selection.defects},
+        earlier.notices | {source: texts for source, texts in choice.notices.items() if texts},
     )
 
 
@@ -178,11 +115,8 @@ def _versions() -> dict[str, str]:
     }
 
 
-def _options(settings: ReleaseSettings, seed: int) -> dict[str, object]:
-    """What shaped the release, without the paths of the publisher's machine."""
+def _options(settings: ReleaseSettings) -> dict[str, object]:
+    """What shaped the release, as a reader will see it, without the publisher's paths."""
     corpora = tuple(Path(corpus).name for corpus in settings.exclude)
-    options: Mapping[str, object] = msgspec.to_builtins(replace(settings, exclude=corpora))
-    named_elsewhere = ("name", "canary")
-    return {key: value for key, value in options.items() if key not in named_elsewhere} | {
-        "seed": seed
-    }
+    options = msgspec.json.decode(msgspec.json.encode(replace(settings, exclude=corpora)))
+    return {key: value for key, value in options.items() if key not in ("name", "canary")}

@@ -13,7 +13,7 @@ from builder._store import Store
 
 
 def consult_sources(
-    store: Store, selection: Selection, since: str, jobs: int | None, progress: Progress
+    store: Store, selection: Selection, jobs: int | None, progress: Progress
 ) -> Notices:
     """Drop the defects that are older than they look, or that cannot be credited."""
     by_repo = defaultdict(list)
@@ -23,7 +23,7 @@ def consult_sources(
     progress.expect("sources", len(by_repo))
     with open_executor(jobs) as workers:
         futures = {
-            repo: workers.submit(_consult, store.location(repo), defects, since)
+            repo: workers.submit(_consult, store.location(repo), defects, selection.since)
             for repo, defects in by_repo.items()
         }
         for repo, future in futures.items():

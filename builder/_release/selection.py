@@ -35,7 +35,8 @@ REASONS = {
 class Selection:
     """The defects still in the running, oldest first, and how many have left for each reason."""
 
-    def __init__(self, defects: Iterable[Defect], left_out: Counter[str]) -> None:
+    def __init__(self, defects: Iterable[Defect], since: str, left_out: Counter[str]) -> None:
+        self.since = since
         self.defects = {defect.id: defect for defect in defects}
         self.left_out = left_out
 
@@ -100,7 +101,7 @@ def select_fresh(
         else:
             fresh.append(defect)
         seen |= marks
-    return Selection(fresh, left_out)
+    return Selection(fresh, since, left_out)
 
 
 def is_allowed(license_id: str, allowed: Collection[str]) -> bool:

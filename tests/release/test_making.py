@@ -102,6 +102,9 @@ def test_a_fix_is_as_old_as_its_first_copy_and_is_released_once(stock):
     assert groups_in(stock.folder("2.0.0")) == {new.id}
     assert newer.defects_left_out == {"released": 1}
     assert (newer.previous, newer.canary) == ("1.0.0", older.canary)
+    changes = (stock.folder("2.0.0") / "CHANGES.md").read_text()
+    assert "| Bugs | 1 | 1 |" in changes
+    assert "licenses" not in changes
 
 
 def test_code_that_stood_on_any_branch_before_the_window_is_not_fresh(stock):
