@@ -16,13 +16,19 @@ from builder._records import Record
 _SUBJECT_CHARACTERS = 250
 _BODY_CHARACTERS = 600
 
-_TOKEN = re.compile(r"[A-Z]{2,12}-\d+|#\d+|`[^`\n]{1,80}`|\w+(?:(?:'|\.|::)\w+)*(?:\(\))?|[,;(.]")
+_TOKEN = re.compile(
+    r"[A-Z]{2,12}-\d+|#\d+|\B-W[a-z][\w-]+|`[^`\n]{1,80}`|\w+(?:(?:'|\.|::)\w+)*(?:\(\))?|[,;(.]"
+)
 _MERGE = re.compile(r"Merged? (?:pull request #\d+ from [^/\s]+.|.*?branch '|in \S+)([^'\s]*).*")
 _PEOPLE = re.compile(r"\([^()]* via [^()]*\)|\(#\d+\)|(?i:contributed|patch) by .*|@\w+")
 _ISSUE_URL = re.compile(r"https?://\S+/(?:issues|browse)/\S+")
 _NOISE = re.compile(r"https?://\S+|^[A-Za-z]+(?:-[A-Za-z]+)+: .*|<!--.*|^\W*\[ \].*", re.MULTILINE)
 _TICKET = re.compile(r"(?!UTF|ISO|SHA|RFC|CVE)[A-Z]{2,12}-\d+")
-_LEADING_TICKETS = re.compile(rf"(?:Closes )?(?:\W{{0,3}}{_TICKET.pattern})+[\]:. -]*")
+# In "Fixes #12: add pages", what was done follows the reference.
+_REFERENCE = re.compile(
+    r"(?i:(?:fix|close|resolve)\w*(?: issue:?)?)?"
+    rf"(?:\W{{0,3}}(?:{_TICKET.pattern}|#\d+))+[\]:.,( -]*"
+)
 _LABELS = re.compile(r"\W*?(?:\[[^\]]{1,30}\] ?|[\w./-]{1,30} ?(?:\([^)]{0,40}\))?!?: )+")
 _EXCEPTION = re.compile(r"(?:\w+\.)*[A-Z]\w+(?:Exception|Error)s?")
 _TEST_NAME = re.compile(r"^`?[Tt]est[A-Z_]|[a-z](?:Tests?|_test|_spec)\b")
@@ -98,8 +104,8 @@ def _plain(token: str) -> str:
     """A word in lower case. Anything particular to a project becomes the name of its kind."""
     if _WORD.fullmatch(token):
         return token.lower()
-    if token[0] == "#":
-        return "<issue>"
+    if token[0] in "#-":
+        return "<issue>" if token[0] == "#" else "<warning>"
     if _TICKET.fullmatch(token):
         return "<ticket>"
     if _EXCEPTION.fullmatch(token.strip("`")):
@@ -126,11 +132,10 @@ def read_message(text: str) -> Message:
         second, _, body = body.lstrip().partition("\n")
         subject = f"{subject} {second}".lstrip()
     subject = _PEOPLE.sub("", subject[:_SUBJECT_CHARACTERS]).removeprefix("o ")
-    if ticket := _LEADING_TICKETS.match(subject):
-        subject = subject[ticket.end() :]
-    if prefix := _LABELS.match(subject):
-        labels += _TOKEN.findall(prefix[0])
-        subject = subject[prefix.end() :]
+    for pattern in (_REFERENCE, _LABELS):
+        if prefix := pattern.match(subject):
+            labels += _TOKEN.findall(prefix[0])
+            subject = subject[prefix.end() :]
     return Message(labels, words_in(subject), words_in(body))
 
 
