@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Hashable, Sequence
+from itertools import takewhile
 from statistics import fmean
 from typing import NamedTuple
 
@@ -46,6 +47,8 @@ class Scene:
         self.place = _place(option, code)
         self.rival_places = [_place(rival, code) for rival in rivals] or [self.place]
         self.block = _block(code, self.place)
+        self.block_text = "\n".join(self.block)
+        self.block_words = words_of(self.block_text)
 
 
 def _place(option: Option, code: Passage) -> int:
@@ -61,9 +64,13 @@ def _place(option: Option, code: Passage) -> int:
 
 
 def _block(code: Passage, place: int) -> Sequence[str]:
-    """A line and those indented under it. Under a function's heading, that is the function."""
+    """A line and those indented under it, or the fenced code that it is the caption of."""
     if place < 0:
         return ("",)
+    fence = "".join(code.lines[place + 1 : place + 2])
+    if fence.startswith("```") and fence.strip("`"):
+        fenced = takewhile(lambda line: not line.startswith("```"), code.lines[place + 2 :])
+        return tuple(fenced) or ("",)
     depth = indent_of(code.lines[place])
     for end in range(place + 1, len(code.lines)):
         line = code.lines[end]
@@ -160,7 +167,7 @@ _OPTIONS: dict[str, Callable[[Scene], float]] = {
 }
 
 _CODE: dict[str, Callable[[Scene], float]] = {
-    "the nearest|farthest option from the code shown": _nearest_line,
+    "the option most|least like a line of the code shown": _nearest_line,
     "the option with|without a copy in the code": lambda s: s.body in s.code.text,
     "the most|fewest tokens new to the question": lambda s: sum(
         token not in s.code.counts and token not in s.symptom.counts for token in s.option.gained
@@ -176,19 +183,20 @@ _CODE: dict[str, Callable[[Scene], float]] = {
         (s.code.counts[name] for name in s.names), default=0
     ),
     "the latest|earliest place in the code": lambda s: s.place / len(s.code.lines),
-    "the place nearest|farthest from the middle of the code": lambda s: (
-        -abs(s.place / len(s.code.lines) - 0.5)
-    ),
+    "the most|least central place in the code": lambda s: -abs(s.place / len(s.code.lines) - 0.5),
     "the place in the centre|outskirts of the options' places": lambda s: (
         -_mean([abs(s.place - place) for place in s.rival_places])
     ),
-    "the place nearest|farthest from another option's": lambda s: (
+    "the least|most isolated place among the options": lambda s: (
         -min(abs(s.place - place) for place in s.rival_places)
     ),
     "the most|least deeply nested line": lambda s: indent_of(s.block[0]),
     "the longest|shortest block or function": lambda s: len(s.block),
     "the block or function with the most|fewest conditions": lambda s: len(
-        _BRANCH.findall(" ".join(s.block))
+        _BRANCH.findall(s.block_text)
+    ),
+    "the block or function that names the most|fewest other options": lambda s: sum(
+        f"{name}(" in s.block_text for name in s.votes if is_name(name) and name not in s.names
     ),
 }
 
@@ -215,7 +223,10 @@ _SYMPTOM: dict[str, Callable[[Scene], float]] = {
     "the most|fewest token pairs from the symptom": lambda s: len(s.option.pairs & s.symptom.pairs),
     "the most|fewest symptom words near its line": _words_around,
     "the most|fewest symptom words in its block or function": lambda s: len(
-        words_of(" ".join(s.block)) & s.symptom.words
+        s.block_words & s.symptom.words
+    ),
+    "the largest|smallest share of symptom words in its block or function": lambda s: _share(
+        s.block_words, s.symptom.words
     ),
 }
 

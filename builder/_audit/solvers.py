@@ -48,9 +48,12 @@ def _positions(table: Table) -> Iterator[Attempt]:
 
 
 def _extremes(table: Table) -> Iterator[Attempt]:
-    varies = np.abs(table.centred(table.measures)).max(axis=0) > 1e-9
-    for cue, values, useful in zip(CUES, table.measures.T, varies, strict=True):
-        if useful:
+    relative = table.centred(table.measures).round(9) + 0.0  # The sum turns -0.0 into 0.0.
+    # A cue that never varies, or repeats an earlier one, would only widen the intervals.
+    seen = {np.zeros(len(relative)).tobytes()}
+    for cue, values, pattern in zip(CUES, table.measures.T, relative.T, strict=True):
+        if pattern.tobytes() not in seen:
+            seen.add(pattern.tobytes())
             yield Attempt(cue.family, cue.most, np.where(table.is_none, -np.inf, values))
             yield Attempt(cue.family, cue.least, np.where(table.is_none, -np.inf, -values))
 

@@ -24,6 +24,8 @@ from builder._records import LETTERS
 from builder._terminal import printable
 
 _VERDICTS = {"passes": ("passes", "green"), "leaks": ("LEAKS", "red"), "too_few": ("too few", None)}
+# With fewer, the best of so many solvers is all luck, and would only distract.
+_GROUPS_FOR_FIGURES = 20
 
 
 @click.command()
@@ -143,11 +145,11 @@ def _print_table(sections: tuple[Section, ...]) -> None:
     click.secho(heading, bold=True)
     for name, section in zip(names, sections, strict=True):
         word, colour = _VERDICTS[section.verdict]
-        click.echo(
-            f"{name:{width}}  {section.items:6}  {section.groups:6}  {section.chance:6.1%}  "
-            f"{_figures(section.best)}  {click.style(f'{word:7}', fg=colour)}  "
-            + printable(section.best.cue)
-        )
+        figures, cue = _figures(section.best), printable(section.best.cue)
+        if section.language and section.groups < _GROUPS_FOR_FIGURES and not section.best.leaks:
+            figures, cue = " " * len(figures), ""
+        row = f"{name:{width}}  {section.items:6}  {section.groups:6}  {section.chance:6.1%}  "
+        click.echo(f"{row}{figures}  {click.style(f'{word:7}', fg=colour)}  {cue}".rstrip())
 
 
 def _print_conclusions(report: AuditReport) -> None:

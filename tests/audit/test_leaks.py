@@ -59,6 +59,17 @@ def test_the_place_of_a_line_is_read_from_numbered_code():
     assert overall(questions).best.cue == "the most deeply nested line"
 
 
+def test_the_function_that_an_option_names_is_found_under_its_caption():
+    questions = []
+    for question in fair_questions(30):
+        code = "".join(
+            f"{name}:\n```go\n" + "step\n" * (2 + (n == question.answer)) + "```\n\n"
+            for n, name in enumerate(question.choices)
+        )
+        questions.append(msgspec.structs.replace(question, question=code))
+    assert overall(questions).best.cue == "the longest block or function"
+
+
 def test_a_token_that_only_answers_have_is_learned():
     section = overall(planted(lambda rng, truth, wrong: (truth[:-6] + "zigzag", wrong)))
     [bag] = [score for score in section.solvers if "bag of tokens" in score.cue]
