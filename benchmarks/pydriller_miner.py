@@ -1,6 +1,6 @@
 """The baseline: finds fixes to a single Python function, as one would with PyDriller.
 
-Usage: python benchmarks/pydriller_miner.py CLONE
+Usage: python -m benchmarks.pydriller_miner CLONE
 """
 
 import json

@@ -1,0 +1,148 @@
+"""Measures every figure of docs/scale.md. Run it from the project's folder, on a quiet machine:
+
+python -m benchmarks.run [--clones 'FOLDER/{owner}/{name}'] [SECTION ...]
+"""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import threading
+from functools import cache
+from pathlib import Path
+
+import click
+
+from benchmarks.measuring import Cost, cost_of, median_cost, megabytes_in
+from builder import Store
+from tests.support import shop
+
+JOBS = 2
+RACED = ("pallets/werkzeug", "networkx/networkx")
+LONG = "laravel/framework"
+# Reads what a miner must: the history, and both versions of each Python file in each "fix".
+GIT_ALONE = """
+git -C "$1" log --raw --no-abbrev --no-renames >/dev/null
+git -C "$1" log --raw --no-abbrev --no-renames --no-merges --format= -i --grep=fix -- '*.py' |
+    awk 'NF {print $3; print $4}' | git -C "$1" cat-file --batch
+"""
+
+
+class Bench:
+    def __init__(self, scratch: Path, clones: str, repeats: int) -> None:
+        self.scratch, self.clones, self.repeats = scratch, clones, repeats
+        self.clone = cache(self._clone)
+
+    def speed(self) -> None:
+        for repo in RACED:
+            clone = self.clone(repo)
+            baseline = cost_of([sys.executable, "-m", "benchmarks.pydriller_miner", clone])
+            print(f"{repo}\n  {'PyDriller':<24}{baseline}")
+            for name, cost in (
+                ("git alone", cost_of(["sh", "-ec", GIT_ALONE, "sh", clone])),
+                ("mine --no-items", self.first_run(clone, "--no-items")),
+                ("mine", self.mine(clone, self.new_store())),
+            ):
+                print(f"  {name:<24}{cost} {baseline.seconds / cost.seconds:6.1f} times as fast")
+
+    def incremental(self) -> None:
+        clone, store = self.clone(LONG), self.new_store()
+        print(LONG)
+        first = self.mine(clone, store, "--no-items")
+        self._compare_with_idle_run("--no-items", first, clone, store, "--no-items")
+        rest = self.mine(clone, store)
+        seconds, cpu_seconds = first.seconds + rest.seconds, first.cpu_seconds + rest.cpu_seconds
+        whole = Cost(seconds, cpu_seconds, max(first.peak_megabytes, rest.peak_megabytes))
+        self._compare_with_idle_run("with items", whole, clone, store)
+        report = Store(store).report()
+        per = 1000 / report.commits
+        print(
+            f"  {report.commits:,} commits, {report.kept:,} defects, {report.items:,} items\n"
+            f"  For 1,000 commits: {first.cpu_seconds * per:.1f} s CPU without items, "
+            f"{whole.cpu_seconds * per:.1f} s with; {megabytes_in(store) * per:.1f} MB of store, "
+            f"{megabytes_in(clone) * per:.1f} MB of clone"
+        )
+
+    def growth(self) -> None:
+        """Made-up histories in which one commit in ten is a fix."""
+        firsts, additions = [], []
+        for bugs in (300, 3000):
+            repo, store = shop.shop(self.new_store(), bugs, quiet_commits=8), self.new_store()
+            firsts.append(self.mine(repo.path, store))
+            shop.add_bug(repo, bugs)
+            shop.fix_bug(repo, bugs)
+            additions.append(self.mine(repo.path, store))
+            print(f"{bugs * 10:,} commits, {Store(store).report().kept - 1:,} defects")
+            print(f"  {'first run':<24}{firsts[-1]}\n  {'one more fix':<24}{additions[-1]}")
+        print(f"Ten times the commits: {firsts[1].seconds / firsts[0].seconds:.1f} times the time")
+        ratio = additions[1].seconds / additions[0].seconds
+        print(f"Ten times the stored defects: {ratio:.1f} times the time to add one")
+
+    def cluster(self) -> None:
+        from tests.support.cluster import running_cluster
+
+        clone, local = self.clone(RACED[0]), self.new_store()
+        print(f"{RACED[0]}\n  {'local':<24}{self.mine(clone, local).seconds:7.2f} s")
+        with running_cluster(self.scratch, JOBS) as cluster:
+            calm, disturbed = self.new_store(), self.new_store()
+            seconds = self.mine(clone, calm, "--scheduler", cluster.address).seconds
+            self._show_cluster_run("two Dask workers", seconds, calm, local)
+            threading.Timer(seconds / 3, cluster.workers[0].kill).start()
+            seconds = self.mine(clone, disturbed, "--scheduler", cluster.address).seconds
+            if cluster.workers[0].poll() is None:
+                raise SystemExit("The run ended before the worker was killed.")
+            self._show_cluster_run("one killed midway", seconds, disturbed, local)
+
+    def faults(self) -> None:
+        subprocess.run([sys.executable, "-m", "pytest", "-q", "tests/pipeline/test_faults.py"])
+
+    def mine(self, repo: Path, store: Path, *options: str) -> Cost:
+        command = (sys.executable, "-m", "builder", "mine", f"--jobs={JOBS}")
+        return cost_of([*command, "--repo", repo, "--out", store, *options])
+
+    def first_run(self, repo: Path, *options: str) -> Cost:
+        return median_cost(lambda: self.mine(repo, self.new_store(), *options), self.repeats)
+
+    def new_store(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def _clone(self, repo: str) -> Path:
+        """A copy of our own, since PyDriller writes to the repository's configuration."""
+        owner, name = repo.split("/")
+        source, clone = self.clones.format(owner=owner, name=name), self.scratch / name
+        subprocess.run(["git", "clone", "--quiet", "--no-checkout", source, clone], check=True)
+        return clone
+
+    def _compare_with_idle_run(
+        self, name: str, first: Cost, clone: Path, store: Path, *options: str
+    ) -> None:
+        idle = median_cost(lambda: self.mine(clone, store, *options), self.repeats)
+        print(f"  {'first run, ' + name:<24}{first}")
+        print(f"  {'nothing new':<24}{idle} {idle.seconds / first.seconds:6.1%} of the first")
+
+    def _show_cluster_run(self, name: str, seconds: float, store: Path, local: Path) -> None:
+        verdict = "the same" if shop.outputs(store) == shop.outputs(local) else "DIFFERENT"
+        print(f"  {name:<24}{seconds:7.2f} s, {verdict} bytes")
+
+
+SECTIONS = ("speed", "incremental", "growth", "cluster", "faults")
+
+
+@click.command(help=__doc__)
+@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
+@click.option("--clones", default="https://github.com/{owner}/{name}", show_default=True)
+@click.option("--repeats", default=3, show_default=True, help="Of each short run, for a median.")
+def main(sections: tuple[str, ...], clones: str, repeats: int) -> None:
+    git = subprocess.check_output(["git", "--version"], text=True).strip()
+    machine = f"{platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
+    print(f"{machine}; Python {platform.python_version()}, {git}; --jobs {JOBS}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), clones, repeats)
+        for section in sections or SECTIONS:
+            print(f"\n# {section}", flush=True)
+            getattr(bench, section)()
+
+
+if __name__ == "__main__":
+    main()
