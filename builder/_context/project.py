@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from builder._records import Objects
@@ -90,7 +89,8 @@ class Project:
         extensions = tuple(each for grammar in grammars for each in grammar.extensions)
         self._blobs = objects.files(commit)
         paths = [p for p in self._blobs if p.endswith(extensions) and file_role(p) == "source"]
-        paths.sort(key=lambda path: (-commonprefix([path, home]).count("/"), path))
+        folders = [f"{folder}/" for folder in PurePosixPath(home).parents]
+        paths.sort(key=lambda path: (-sum(map(path.startswith, folders)), path))
         self._paths = paths[:_NEAREST_FILES]
 
     def _bytes(self, path: str) -> bytes:

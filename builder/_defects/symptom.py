@@ -25,7 +25,8 @@ _FAILURE = re.compile(
     r"|skipp(?:ed|ing)|skips|dropp(?:ed|ing)|drops|truncat(?:ed|es)|duplicat(?:ed|es)|twice|race\b"
     r"|rais(?:ed|es|ing)|throw(?:s|n|ing)|threw|returned|caus(?:e|ing)|result(?:s|ed|ing) in|never"
     r"|unexpected|invalid|silently|stale|out.of.(?:bounds|range|order)|use.after.free|double.free"
-    r"|(?:did|was|were|is|are|does|would|could|can|will|wo|ca)(?: ?not|n't) \w+|not (?:being|\w+ing)"
+    r"|(?:did|was|were|is|are|does|would|could|can|will|wo|ca)(?: ?not|n't) \w+"
+    r"|not (?:being|\w+ing)"
     r"|\w*(?:error|exception)s? (?:when|if|on|in|for|with|while|during)|npe\b|null.?pointer)"
 )
 # Verbs that ask for behaviour, and verbs that prescribe code.

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from rapidfuzz.distance import Indel
+
 from builder._defects.drops import DroppedError
 from builder._records import Edit
 from builder._syntax.canonical import behaviour, has_telling_word, is_logging
 from builder._syntax.comments import uncommented
 from builder._syntax.languages import Language
-from builder._syntax.lines import apply_edits, line_hunks, splice
+from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
 from builder._syntax.scopes import bound_names, scopes_of
 from builder._syntax.tree import Function, parse_function
 
@@ -107,7 +109,7 @@ def _with_old_names(before: Function, after: Function) -> Function:
             for old in old_names
             if old not in used
         ]
-        closest = max(texts, key=lambda text: len(set(text.split("\n")) & set(before.lines)))
+        closest = min(texts, key=lambda text: Indel.distance(tokens(text), tokens(before.text)))
         after = parse_function(after.language, closest) or after
     return after
 

@@ -1,7 +1,6 @@
 """Renames and rewrites a function, line for line, so that it behaves alike but is not recalled."""
 
 import re
-from functools import lru_cache
 
 from builder._syntax import patterns
 from builder._syntax.canonical import MIRRORED
@@ -92,10 +91,10 @@ class Disguise:
     def _rewritten(self, function: Function, node: Node) -> str:
         operator, operands = node.operator, node.operands
         # Outside a condition, an overloaded comparison may build something that shows its order.
-        if (operator in MIRRORED or operator in _EQUALITIES) and is_truth(node):
-            if len(operands) == 2 and all(map(_is_inert, operands)):
-                left, right = (self.node(function, operand) for operand in operands)
-                return f"{right} {MIRRORED.get(operator, operator)} {left}"
+        is_comparison = len(operands) == 2 and (operator in MIRRORED or operator in _EQUALITIES)
+        if is_comparison and is_truth(node) and all(map(_is_inert, operands)):
+            left, right = (self.node(function, operand) for operand in operands)
+            return f"{right} {MIRRORED.get(operator, operator)} {left}"
         if len(node.find("conditional")) + sum(n.has("conditional") for n in node.ancestors()) > 1:
             return ""
         for old, new in function.language.settings.edits.equivalents:
@@ -104,7 +103,6 @@ class Disguise:
         return ""
 
 
-@lru_cache(maxsize=1024)
 def _is_inert(node: Node) -> bool:
     """Whether an operand can change sides: it does nothing, and needs no brackets."""
     return not node.find("call", "assignment", "binary", "not", "conditional")

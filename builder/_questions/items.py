@@ -32,7 +32,7 @@ def build_items(
 def untried_versions(
     defect: Defect, context: Context, proof: Proof, seed: int
 ) -> tuple[Version, ...]:
-    """The versions that a proved defect's questions rest on, or could use, and that have not run."""
+    """The versions that a proved defect's questions rest on, or could use, not yet run."""
     case = open_case(defect, context, proof, seed)
     if case is None or case.proof is None:
         return ()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from builder._records import Edit
@@ -16,7 +15,7 @@ def margin_of(lines: Sequence[str]) -> str:
 
 def dedented(code: str) -> str:
     lines = code.split("\n")
-    margin = margin_of(lines) or commonprefix([indentation(line) for line in lines])
+    margin = margin_of(lines)
     return "\n".join(line.removeprefix(margin).rstrip() for line in lines)
 
 

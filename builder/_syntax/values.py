@@ -47,7 +47,7 @@ def _last_word(name: str) -> str:
     return "".join(re.findall(r"[A-Z]?[a-z]+", name)[-1:]).lower()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def _traits(function: Function, local: Local) -> frozenset[str]:
     traits = {f"word {word}" for word in words(local.name)}
     if _NUMERIC_TYPE.fullmatch(local.declared_type) or _last_word(local.name) in _COUNT_WORDS:

@@ -1,45 +1,30 @@
-"""Multiple-choice questions of nonsense words, which nothing but a planted cue can answer."""
+"""From a change to its defect, context and case, without git."""
 
-import random
-import string
+import textwrap
 
-import msgspec
+from builder._context import gather
+from builder._questions.case import open_case
+from builder._syntax.languages import language_of
+from builder._syntax.tree import parse_function
+from tests.support.commits import MemoryHistory
 
-from builder._audit import Question
-from builder._records import NONE_OF_THESE
-
-
-def phrase(rng, words=4):
-    return " ".join("".join(rng.choices(string.ascii_lowercase, k=6)) for _ in range(words))
+MESSAGE = "Fix totals being wrong when the basket holds many things"
 
 
-def fair_questions(count, sizes=(4,), none_share=0.0, seed=0):
-    rng = random.Random(seed)
-    questions = []
-    for number in range(count):
-        choices = [phrase(rng) for _ in range(rng.choice(sizes))]
-        if rng.random() < none_share:
-            choices[-1] = NONE_OF_THESE
-        questions.append(
-            Question(
-                id=f"{seed}-{number}",
-                group=f"{seed}-{number}",
-                question=phrase(rng, 12),
-                choices=tuple(choices),
-                answer=rng.randrange(len(choices)),
-            )
-        )
-    return questions
+def parsed(code, path="sample.py"):
+    return parse_function(language_of(path), textwrap.dedent(code).strip("\n"))
 
 
-def planted(plant, count=60):
-    """Fair questions whose options `plant(rng, right, wrong ones)` rewrites."""
-    rng = random.Random("planted")
-    questions = []
-    for question in fair_questions(count):
-        truth, wrong = plant(rng, question.choices[0], list(question.choices[1:]))
-        choices = [truth, *wrong]
-        rng.shuffle(choices)
-        answer = choices.index(truth)
-        questions.append(msgspec.structs.replace(question, choices=tuple(choices), answer=answer))
-    return questions
+def mined(code, old, new, path="shop/sample.py", others=None, added=None, message=MESSAGE):
+    """The defect and context of a commit that replaces `old` with `new` in `code`."""
+    code = textwrap.dedent(code).lstrip("\n")
+    assert old in code
+    after = {path: code.replace(old, new)} | (added or {})
+    history = MemoryHistory({path: code} | (others or {}), after, message)
+    result = history.isolate()
+    assert result.defect, result.dropped
+    return result.defect, gather(result.defect, history)
+
+
+def case_of(*arguments, proof=None, seed=0, **options):
+    return open_case(*mined(*arguments, **options), proof, seed)

@@ -1,4 +1,4 @@
-"""The small edits that are typical of a language: those it lists, and those that real fixes made."""
+"""The small edits typical of a language: those that it lists, and those that real fixes made."""
 
 from functools import cache
 from pathlib import Path

@@ -70,11 +70,11 @@ def _removing(place: Place, change: Change) -> Iterator[Rival]:
 
 def _credibility(language: Language, removal: Removal, real: Removal) -> float:
     """Most calls cannot lose an argument, or be dropped, and still make sense."""
-    if removal.kind == "conversion" and removal.callee != real.callee:
-        if not any(
-            removal.callee in tokens(new) for old, new in bank.rewrites(language) if old == "$a"
-        ):
-            return 0
+    converters = {
+        token for old, new in bank.rewrites(language) if old == "$a" for token in tokens(new)
+    }
+    if removal.callee and removal.callee not in {real.callee, *converters}:
+        return 0
     if removal.kind == real.kind:
         return 1
     return 0 if removal.kind in ("argument", "run of statements", "loop") else _OTHER_KIND

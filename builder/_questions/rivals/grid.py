@@ -178,7 +178,7 @@ def _slots(case: Case, site: int, place: Place) -> list[Axis]:
 def _deviation(site: int, swap: Swap, nodes: list[Node], factor: float) -> Deviation:
     changed = nodes[:1] if swap.kind == "negation" else nodes
     return Deviation(
-        f"It is the real fix with {quoted(swap.text)} for {quoted(swap.node.text)}, which also fits there.",
+        f"It is the real fix with {quoted(swap.text)} for {quoted(swap.node.text)}.",
         swap.credibility * factor,
         swap.is_near_miss,
         site,

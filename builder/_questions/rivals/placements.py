@@ -222,10 +222,8 @@ def may_compensate(function: Function, faulty: Node, other: Node) -> bool:
         return True
     if here is there and not exclusive(faulty, other):
         shared = next(node for node in faulty.ancestors() if node.holds(other))
-        return (
-            shared.operator in ("+", "-", *LOGICAL)
-            or shape(faulty) == shape(other)
-            and is_truth(other)
+        return shared.operator in ("+", "-", *LOGICAL) or (
+            shape(faulty) == shape(other) and is_truth(other)
         )
     if exclusive(faulty, other):
         return False

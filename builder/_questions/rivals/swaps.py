@@ -50,7 +50,9 @@ def _exchanges(function: Function, node: Node) -> Iterator[Swap]:
         elif node.has("constant"):
             is_flag = {node.text.lower(), other.lower()} == {"true", "false"}
             yield Swap(node, other, "constant", 0.7, is_near_miss=not is_flag)
-        elif node.has("call.name") or node.within("handler", "throw") and node.has("name", "type"):
+        elif node.has("call.name") or (
+            node.within("handler", "throw") and node.has("name", "type")
+        ):
             yield Swap(node, other, "call", 0.6, is_near_miss=True)
         elif node.within("jump") and any(outer.has("loop") for outer in node.ancestors()):
             yield Swap(node, other, "keyword", 1, is_near_miss=True)
@@ -92,6 +94,7 @@ def _literals(case: Case, node: Node) -> Iterator[Swap]:
 def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
     if node.has("binding", "parameter", "shorthand", "label"):
         return
+    is_receiver = node.text in function.language.settings.receivers
     if scopes_of(function).resolve(node):
         whole = next((n for n in node.ancestors() if n.has("call", "binary", "assignment")), node)
         # Nobody writes `x == x`, or `x.equals(x)`.
@@ -103,10 +106,9 @@ def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
         kind = "call" if node.has("call.name") else "member"
         for name, credibility in vocabulary_of(case).members_like(function, node):
             yield Swap(node, name, kind, credibility)
-    elif node.is_variable and not node.has("member.object"):
-        if node.text not in function.language.settings.receivers:
-            for name, credibility in vocabulary_of(case).globals_like(node):
-                yield Swap(node, name, "member", credibility)
+    elif node.is_variable and not node.has("member.object") and not is_receiver:
+        for name, credibility in vocabulary_of(case).globals_like(node):
+            yield Swap(node, name, "member", credibility)
 
 
 def _negations(function: Function, node: Node) -> Iterator[Swap]:

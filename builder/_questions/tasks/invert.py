@@ -34,7 +34,7 @@ def draft(case: Case) -> Draft | None:
     right = option(rivals[0], "Right: it undoes the real fix.")
     return Draft(
         task="invert",
-        introduction=f"The {case.language.settings.title} code below had a bug, which has been fixed.",
+        introduction=f"The {case.language.settings.title} code below had a bug, now fixed.",
         ask="Which edit brings back that very bug? The others do different harm, or none.",
         code=lambda view, chosen: view.with_callees(case.fixed),
         shown=case.fixed,

@@ -1,0 +1,52 @@
+from msgspec.structs import replace
+
+from builder._context import gather
+from tests.support.commits import MemoryHistory
+from tests.support.questions import mined
+
+PRICING = """
+def line_price(line):
+    return round_cents(line.price) + os.get_rate() + line.get(1)
+
+
+def unrelated():
+    pass
+"""
+OTHERS = {
+    "shop/money.py": "def round_cents(x):\n    return x\n\ndef add_tax(x):\n    return x\n",
+    "shop/rates.py": "def get_rate():\n    pass\n\ndef get(x):\n    pass\n",
+    "shop/order.py": "def total(x):\n    return ship_cost(line_price(x))\n\ndef ship_cost(x):\n    pass\n",
+    "tests/test_order.py": "def test_it():\n    line_price(1)\n",
+}
+
+
+def test_callers_and_callees_are_found_across_files_and_strangers_are_not():
+    _, context = mined(PRICING, "line.price", "add_tax(line.price)", others=OTHERS)
+    assert [(each.relation, each.path, each.symbol) for each in context.definitions] == [
+        ("callee", "shop/money.py", "round_cents"),
+        ("caller", "shop/order.py", "total"),
+        ("sibling", "shop/order.py", "ship_cost"),
+        ("neighbour", "shop/sample.py", "unrelated"),
+        ("added", "shop/money.py", "add_tax"),
+    ]
+
+
+def test_an_overload_is_chosen_by_its_number_of_arguments():
+    code = """
+    class Cart {
+      int size(int a) { return a; }
+      int size(int a, int b) { return a + b; }
+      int twice() { return size(1, 2) * 3; }
+    }
+    """
+    _, context = mined(code, "* 3", "* 2", path="src/Cart.java")
+    assert [each.start_line for each in context.definitions if each.relation == "callee"] == [3]
+
+
+def test_a_proved_defect_gets_a_wide_context_of_bounded_size():
+    far = "".join(f"\ndef far_{number}():\n    return {number}\n" for number in range(1400))
+    history = MemoryHistory({"a.py": PRICING + far}, {"a.py": PRICING.replace("(1)", "(2)") + far})
+    defect = history.isolate().defect
+    wide = gather(replace(defect, evidence=("fail_to_pass",)), history)
+    assert len(gather(defect, history).definitions) < 10
+    assert 900 < len(wide.definitions) < 1100

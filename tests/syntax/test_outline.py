@@ -1,0 +1,52 @@
+import textwrap
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from builder._syntax.comments import without_comments
+from builder._syntax.languages import language_of
+from builder._syntax.outline import SourceFile
+from builder._syntax.tree import parse_function
+
+PYTHON = language_of("a.py")
+PIECES = [
+    "def plain(a):\n    return a\n",
+    "@wraps(\n    1,\n)\n@other\nasync def wrapped(\n    a,\n):\n    def inner():\n        pass\n",
+    'TEXT = """\ndef quoted():\n    pass\nclass Quoted:\n"""\n',
+    "if flag:\n    def chosen():\n        pass\n",
+    "class Wide(\n    Base,\n):\n    def method(self):\n        pass\n",
+    "class Outer:\n    size = 1\n    class Inner:\n        def deep(self):\n            pass\n",
+    "# def commented():\n",
+]
+piece = st.sampled_from(PIECES)
+in_class = piece.map(lambda text: "class Box:\n    x = 1\n" + textwrap.indent(text, "    "))
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(piece | in_class, min_size=1, max_size=4))
+def test_parsing_an_excerpt_finds_what_parsing_the_file_does(pieces):
+    text = "".join(pieces)
+    quick, whole = SourceFile(PYTHON, text), SourceFile(PYTHON, text)
+    whole._landmarks = None
+    everything = whole.outline(range(len(whole.lines)))
+    for line in range(len(whole.lines)):
+        assert quick.outline([line]).innermost(line) == everything.innermost(line)
+
+
+def test_comments_and_blank_lines_go_but_not_from_strings():
+    code = 'def f():\n    """Doc."""\n    # é\n\n    return """a # b\n\nc"""  # why'
+    assert without_comments(PYTHON, code) == 'def f():\n    return """a # b\n\nc"""'
+
+
+def test_a_long_docstring_keeps_its_start_and_its_end():
+    code = 'def f():\n    """One.\n    Two.\n    Three.\n    """\n    return 1'
+    assert without_comments(PYTHON, code, 1) == 'def f():\n    """One.\n    """\n    return 1'
+
+
+def test_offsets_count_characters():
+    function = parse_function(PYTHON, 'def f(é):\n    return "本" + é')
+    assert [leaf.text for leaf in function.leaves][-3:] == ['"本"', "+", "é"]
+
+
+def test_a_function_that_nests_too_deeply_is_refused():
+    assert parse_function(PYTHON, "def f():\n    return " + "1 + " * 3000 + "1") is None
