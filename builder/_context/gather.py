@@ -1,13 +1,14 @@
 """Collects the callers, callees and neighbours of a defect."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from builder._context.project import Found, Project, owner_of
 from builder._records import Context, Defect, Definition, Objects
 from builder._syntax.calls import Usage, calls_of
 from builder._syntax.comments import without_comments
-from builder._syntax.languages import language_named
+from builder._syntax.languages import Language, language_named
 from builder._syntax.tree import parse_function
 
 _LONGEST_DEFINITION = 120
@@ -15,6 +16,16 @@ _CALLEES, _CALLERS, _SIBLINGS = 8, 4, 4
 _NEIGHBOUR_LINES = 60
 # A defect that tests have proved can be asked about in the hard tier, which shows far more.
 _WIDE_LINES = 1900
+
+
+@lru_cache(maxsize=1024)
+def _first_calls(language: Language, text: str) -> dict[str, Usage]:
+    """The first call that a function makes to each name."""
+    function = parse_function(language, text)
+    calls: dict[str, Usage] = {}
+    for call in calls_of(function) if function else []:
+        calls.setdefault(call.name, call)
+    return calls
 
 
 class _Gathering:
@@ -50,12 +61,7 @@ class _Gathering:
         return True
 
     def called_by(self, text: str, path: str) -> dict[str, Usage]:
-        """The first call that a function makes to each name."""
-        function = parse_function(self.project.file(path).language, text)
-        calls: dict[str, Usage] = {}
-        for call in calls_of(function) if function else []:
-            calls.setdefault(call.name, call)
-        return calls
+        return _first_calls(self.project.file(path).language, text)
 
     def callees(self, text: str, path: str, symbol: str) -> Iterator[Found]:
         for call in islice(self.called_by(text, path).values(), 16):

@@ -53,7 +53,7 @@ class _Blobs:
 _BLOBS = _Blobs()
 
 
-@lru_cache(maxsize=40)
+@lru_cache(maxsize=120)
 def _source_file(language: Language, data: bytes) -> SourceFile:
     text = language.decode(data) or ""
     return SourceFile(language, "" if "\0" in text else text)
@@ -145,6 +145,6 @@ class Project:
             yield from (Found(path, file, span) for span in spans[:3] if not span.is_test)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=12096)
 def _stem(path: str) -> bytes:
     return PurePosixPath(path).stem.encode()

@@ -83,14 +83,21 @@ class SourceFile:
                 found.append(line)
         return found
 
+    @cached_property
+    def _all_functions(self) -> Outline:
+        """Kept in place of the tree, which is far larger, for a file that is searched often."""
+        outline = Outline(self.outline(range(len(self.lines))).spans)
+        del self._whole
+        return outline
+
     def functions_named(self, name: str) -> list[Span]:
-        lines = self.lines_naming(name)
         if self._landmarks:
-            lines = [line for line in lines if self._landmarks.starts_function(line)]
-        return [span for span in self.outline(lines).spans if span.name == name]
+            lines = filter(self._landmarks.starts_function, self.lines_naming(name))
+            return [span for span in self.outline(list(lines)).spans if span.name == name]
+        return [span for span in self._all_functions.spans if span.name == name]
 
     def functions_at(self, lines: Collection[int]) -> list[Span]:
-        outline = self.outline(lines)
+        outline = self.outline(lines) if self._landmarks else self._all_functions
         return list(dict.fromkeys(filter(None, map(outline.innermost, lines))))
 
 

@@ -59,7 +59,8 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
     flow, fixed = flow_of(place.faulty), flow_of(place.fixed)
     low, high = sorted((gap.offset, right.offset))
     between = [s for s in place.faulty.statements if low <= s.start and s.end <= high]
-    read = set().union(*(places(place.fixed, node) for node in change.new))
+    # Of a check, only the condition counts: the failing test may not care what its body reads.
+    read = set().union(*(places(place.fixed, node, into_blocks=False) for node in change.new))
     if gap.offset < right.offset:
         if any(flow.definitions[s] & read and s.core.has("assignment") for s in between):
             return WrongGap(gap, "it would come before the value that it needs is set")

@@ -1,0 +1,122 @@
+"""Invariants of finished items, on the demo's defects. Python options are really run."""
+
+import re
+from collections import Counter, defaultdict
+
+import pytest
+
+from builder import _demo
+from builder._context import gather
+from builder._questions import build_items
+from builder._questions.case import open_case
+from builder._questions.items import DRAFTS
+from builder._questions.view import View
+from builder._records import LETTERS, NONE_OF_THESE, item_id, render_prompt
+from tests.support.commits import MemoryHistory
+from tests.support.questions import mined
+
+SEEDS = range(12)
+
+
+@pytest.fixture(scope="module")
+def defects():
+    found, files = [], {}
+    for message, _, changed in _demo.commits():
+        history = MemoryHistory(files, changed, message)
+        if files and (defect := history.isolate().defect):
+            found.append((defect, gather(defect, history)))
+        files = files | changed
+    return found
+
+
+@pytest.fixture(scope="module")
+def items(defects):
+    return [(seed, i) for seed in SEEDS for each in defects for i in build_items(*each, None, seed)]
+
+
+def test_every_item_is_well_formed(items):
+    assert {item.task for _, item in items} == {*DRAFTS, "detect"}
+    for _, item in items:
+        assert len(set(item.choices)) == len(item.choices) == len(item.rationales)
+        assert item.prompt == render_prompt(item.question, item.choices)
+        assert (item.id, item.target) == (item_id(item.prompt, item.answer), LETTERS[item.answer])
+        verdicts = [rationale.startswith("Right") for rationale in item.rationales]
+        assert verdicts == [number == item.answer for number in range(len(verdicts))]
+        assert all(choice == choice.strip() for choice in item.choices)
+        assert "```" in item.question[slice(*item.code_span)]
+
+
+def test_items_depend_on_the_seed_and_nothing_else(defects):
+    first = [build_items(*each, None, 1) for each in defects]
+    assert [build_items(*each, None, 1) for each in reversed(defects)] == first[::-1]
+    assert [build_items(*each, None, 2) for each in defects] != first
+
+
+def test_twins_never_share_the_letter_of_their_answer(items):
+    groups = defaultdict(list)
+    for seed, item in items:
+        groups[seed, item.group, item.task].append(item)
+    assert {item.variant for _, item in items} == {"base", "rotated", "disguised", "counterpart"}
+    for one, other in groups.values():
+        assert one.target != other.target
+
+
+def test_every_position_is_the_answer_about_equally_often(items):
+    counts = Counter(item.answer for _, item in items if len(item.choices) == 4)
+    assert max(counts.values()) < 0.32 * counts.total()
+
+
+def test_none_of_these_is_sometimes_right_and_mostly_wrong(items):
+    offered = [i.choices[i.answer] == NONE_OF_THESE for _, i in items if NONE_OF_THESE in i.choices]
+    assert 0.05 < sum(offered) / len(offered) < 0.5
+
+
+def test_a_disguise_keeps_behaviour(defects):
+    changed = 0
+    for defect, context in defects:
+        case = open_case(defect, context, None, 0)
+        disguised = View(case, is_disguised=True).code(case.fixed[0])
+        changed += disguised != case.fixed[0]
+        assert disguised.count("\n") == case.fixed[0].count("\n")
+        if defect.tests and defect.symbol in defect.tests[0].text:
+            scope = {}
+            exec(f"{disguised}\n{defect.tests[0].text}\n{defect.tests[0].name}()", scope)
+    assert changed == len(defects)
+
+
+CODE = """
+def price(weight, limit, rate):
+    # TODO: wrong for light parcels
+    extra = weight - limit
+    cost = extra * rate
+    total = cost + 5
+    return total
+"""
+TEST = '''
+def test_issue_4711():
+    """Use max(), as @someone said in #4711."""
+    assert price(1, 2, 3) == 5  # Clamped to zero.
+'''
+
+
+def test_comments_and_issue_numbers_stay_out_of_prompts():
+    new = "max(weight - limit, 0)  # Never negative."
+    defect, context = mined(CODE, "weight - limit", new, added={"tests/test_price.py": TEST})
+    prompts = [
+        item.prompt for seed in range(4) for item in build_items(defect, context, None, seed)
+    ]
+    assert prompts
+    for prompt in prompts:
+        assert "def test_issue():\n    assert price(1, 2, 3) == 5\n" in prompt
+        assert not re.search("4711|someone|TODO|Clamped|Never", prompt)
+
+
+def test_without_a_symptom_there_is_no_item():
+    assert build_items(*mined(CODE, "cost + 5", "cost + 6", message="Fix #1"), None, 0) == ()
+
+
+def test_backticks_in_code_cannot_end_its_block():
+    defect, context = mined(CODE.replace("5", "len('```')"), "* rate", "* rate * 2")
+    items = build_items(defect, context, None, 0)
+    assert items
+    assert all("````python\n" in item.question for item in items)

@@ -1,0 +1,108 @@
+"""Questions rebuilt from runs. The sample is plain Python, so the test runs it directly."""
+
+from collections import defaultdict
+
+import pytest
+from msgspec.structs import replace
+
+from builder._context import gather
+from builder._questions import build_items, untried_versions
+from builder._records import NONE_OF_THESE, CaseResult, Proof, Trial
+from tests.support.commits import MemoryHistory
+
+CODE = """\
+def window(page, last_page, width):
+    first = max(1, page - width // 2)
+    last = min(last_page, first + width - 1)
+    if last - first + 1 < width:
+        first = last - width
+    return first, last
+"""
+FIXED = CODE.replace("= last - width", "= max(1, last - width + 1)")
+CALLS = {"test_end": ((10, 10, 3), (8, 10)), "test_short": ((1, 2, 5), (1, 2))}
+TESTS = "".join(f"def {n}():\n    assert window{a} == {b}\n\n" for n, (a, b) in CALLS.items())
+FILLER = "".join(f"\n\ndef far_{number}():\n    return {number}\n" for number in range(1100))
+
+
+def run(version):
+    scope = {}
+    exec(version[0], scope)
+    results = []
+    for name, (arguments, expected) in CALLS.items():
+        actual = scope["window"](*arguments)
+        failure = "" if actual == expected else f"AssertionError: assert {actual} == {expected}"
+        results.append(
+            CaseResult(test=f"tests/test_a.py::{name}", passed=not failure, failure=failure)
+        )
+    status = "passes" if all(result.passed for result in results) else "fails"
+    return Trial(version=version, status=status, results=tuple(results))
+
+
+@pytest.fixture(scope="module")
+def sample():
+    history = MemoryHistory(
+        {"a.py": CODE + FILLER}, {"a.py": FIXED + FILLER, "tests/test_a.py": TESTS}
+    )
+    defect = history.isolate().defect
+    defect = replace(defect, evidence=(*defect.evidence, "fail_to_pass"))
+    return defect, gather(defect, history)
+
+
+def proved(defect, context, seed):
+    proof = Proof(defect_id=defect.id, status="proved", fail_to_pass=run((CODE,)).results)
+    while versions := untried_versions(defect, context, proof, seed):
+        proof = replace(proof, trials=(*proof.trials, *map(run, versions)))
+    return proof
+
+
+@pytest.fixture(scope="module")
+def groups(sample):
+    found = defaultdict(list)
+    for seed in range(3):
+        for item in build_items(*sample, proved(*sample, seed), seed):
+            found[item.task, item.tier, seed].append(item)
+    return found
+
+
+def of(groups, task, tier):
+    found = [items for key, items in groups.items() if key[:2] == (task, tier)]
+    assert found
+    return found
+
+
+def test_every_wrong_patch_was_seen_to_fail(groups):
+    for item, _ in of(groups, "repair", "standard"):
+        assert "options_run" in item.evidence
+        assert "It fails with:\n\n```\nAssertionError: assert (7, 10) == (8, 10)" in item.question
+        for choice, rationale in zip(item.choices, item.rationales, strict=True):
+            is_right = rationale.startswith("Right")
+            assert choice == NONE_OF_THESE or ("passed 2 of 2" in rationale) == is_right
+
+
+@pytest.mark.parametrize("tier", ["standard", "hard"])
+def test_each_outcome_is_the_answer_in_one_twin(groups, tier):
+    for twins in of(groups, "predict", tier):
+        assert len({item.choices for item in twins}) == 1
+        assert sorted(item.answer for item in twins) == list(range(len(twins[0].choices)))
+
+
+def test_a_hard_item_is_long_and_shows_no_failure(groups):
+    for item in (each for key, items in groups.items() if key[1] == "hard" for each in items):
+        assert item.question.count("\n") > 2000
+        assert "AssertionError" not in item.question
+        assert "options_run" in item.evidence
+
+
+def test_no_hard_item_comes_before_its_options_have_run(sample):
+    proof = replace(proved(*sample, 0), trials=())
+    assert {item.tier for item in build_items(*sample, proof, 0)} == {"standard"}
+
+
+def test_no_item_comes_from_a_fix_that_fails_its_tests(sample):
+    proof = proved(*sample, 0)
+    broken = [replace(trial, status="fails") for trial in proof.trials]
+    assert build_items(*sample, replace(proof, trials=tuple(broken)), 0) == ()
+
+
+def test_a_test_that_told_nothing_is_no_symptom(sample):
+    assert build_items(*sample, Proof(defect_id=sample[0].id, status="unproved"), 0) == ()
