@@ -224,7 +224,7 @@ def _convert(
 ) -> Node | None:
     """Mining spends much of its time here, hence the inlining."""
     # The character at each byte of the framed text.
-    at: Sequence[int] = range(-shift, len(text) + 1)
+    at = [*range(-shift, len(text) + 1)]
     if not text.isascii() or top.end_byte > shift + len(text):
         inside = [index for index, character in enumerate(text) for _ in character.encode()]
         at = [0] * shift + inside + [len(text)] * (top.end_byte + 1)
@@ -246,15 +246,16 @@ def _convert(
         if _ATOMS.isdisjoint(own) and cursor.goto_first_child():
             if depth > _limits.NESTING:
                 raise RecursionError
-            node.children = children = [build(node, depth + 1)]
-            while cursor.goto_next_sibling():
-                children.append(build(node, depth + 1))
+            children, visible = [], []
+            while True:
+                children.append(child := build(node, depth + 1))
+                if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles):
+                    visible.append(child)
+                if not cursor.goto_next_sibling():
+                    break
             cursor.goto_parent()
-            node.visible = [
-                child
-                for child in children
-                if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles)
-            ]
+            node.children = children
+            node.visible = visible if len(visible) < len(children) else children
             if ("string" in own or (parent and "string" in parent.roles)) and _is_plain_text(node):
                 node.children = node.visible = ()
         return node
