@@ -3,6 +3,7 @@
 python -m benchmarks.run [--clones 'FOLDER/{owner}/{name}'] [SECTION ...]
 """
 
+import json
 import os
 import platform
 import subprocess
@@ -11,11 +12,11 @@ import tempfile
 import threading
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import click
 
 from benchmarks.measuring import Cost, cost_of, median_cost, megabytes_in
-from builder import Store
 from tests.support import shop
 
 JOBS = 2
@@ -55,7 +56,7 @@ class Bench:
         seconds, cpu_seconds = first.seconds + rest.seconds, first.cpu_seconds + rest.cpu_seconds
         whole = Cost(seconds, cpu_seconds, max(first.peak_megabytes, rest.peak_megabytes))
         self._compare_with_idle_run("with items", whole, clone, store)
-        report = Store(store).report()
+        report = _report(store)
         per = 1000 / report.commits
         print(
             f"  {report.commits:,} commits, {report.kept:,} defects, {report.items:,} items\n"
@@ -73,7 +74,7 @@ class Bench:
             shop.add_bug(repo, bugs)
             shop.fix_bug(repo, bugs)
             additions.append(self.mine(repo.path, store))
-            print(f"{bugs * 10:,} commits, {Store(store).report().kept - 1:,} defects")
+            print(f"{bugs * 10:,} commits, {_report(store).kept - 1:,} defects")
             print(f"  {'first run':<24}{firsts[-1]}\n  {'one more fix':<24}{additions[-1]}")
         print(f"Ten times the commits: {firsts[1].seconds / firsts[0].seconds:.1f} times the time")
         ratio = additions[1].seconds / additions[0].seconds
@@ -124,6 +125,11 @@ class Bench:
     def _show_cluster_run(self, name: str, seconds: float, store: Path, local: Path) -> None:
         verdict = "the same" if shop.outputs(store) == shop.outputs(local) else "DIFFERENT"
         print(f"  {name:<24}{seconds:7.2f} s, {verdict} bytes")
+
+
+def _report(store: Path) -> SimpleNamespace:
+    """Read without importing builder: a child's peak memory starts from this process's."""
+    return SimpleNamespace(**json.loads((store / "report.json").read_bytes()))
 
 
 SECTIONS = ("speed", "incremental", "growth", "cluster", "faults")

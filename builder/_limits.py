@@ -30,6 +30,8 @@ HARD_PROMPT_CHARACTERS = 200_000
 # One sandboxed command of `verify`, with all the processes that it starts.
 INSTALL_SECONDS = 1200
 TEST_SECONDS = 300
+# One test function within such a command.
+PYTEST_CPU_SECONDS = 30
 # A version other than the fix gets this long, or this multiple of the fix's time if that is more.
 TRIAL_SECONDS = 10
 TRIAL_FACTOR = 5

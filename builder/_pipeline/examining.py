@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from builder import _defects, _fixes
 from builder._errors import BuilderError
-from builder._history import GitError, Placed, Repository, open_repository, traces_of
+from builder._history import GitError, Placed, Repository, Traces, open_repository, traces_of
 from builder._pipeline.tasks import one_step
 from builder._records import Commit, Isolation, digest
 from builder._store import Outcome
@@ -57,11 +57,11 @@ def examine(
             yield from examine(repository, repo, [placed])
 
 
-def place_in_history(commit: Commit) -> str:
+def place_in_history(commit: Commit, traces: Traces) -> str:
     """The reason to drop a commit whatever it changed, or ""."""
     if len(commit.parents) != 1:
         return "merge" if commit.parents else "no_parent"
-    return "revert" if traces_of(commit).is_revert else ""
+    return "revert" if traces.is_revert else ""
 
 
 def licensed_isolation(repository: Repository, repo: str, commit: Commit) -> Isolation:
@@ -75,7 +75,7 @@ def licensed_isolation(repository: Repository, repo: str, commit: Commit) -> Iso
 def _outcome(repository: Repository, repo: str, commit: Commit) -> Outcome:
     outcome = Outcome(commit.id, "", commit.committed_at, traces_of(commit))
     try:
-        if dropped := place_in_history(commit) or _defects.screen(commit):
+        if dropped := place_in_history(commit, outcome.traces) or _defects.screen(commit):
             isolation = Isolation(dropped=dropped)
         elif not _fixes.judge(commit, repository).is_fix:
             isolation = Isolation(dropped="not_a_fix")

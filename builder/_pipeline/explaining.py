@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from builder import _defects, _fixes
-from builder._history import Repository, open_repository
+from builder._history import Repository, open_repository, traces_of
 from builder._pipeline import dates
 from builder._pipeline.examining import examine, licensed_isolation, place_in_history
 from builder._pipeline.reasons import DROP_REASONS
@@ -46,7 +46,7 @@ def _explain(repository: Repository, commit: Commit) -> Explanation:
     isolation = Isolation(dropped=screened)
     if not screened:
         isolation = licensed_isolation(repository, repository.name, commit)
-    dropped = place_in_history(commit) or screened
+    dropped = place_in_history(commit, traces_of(commit)) or screened
     dropped = dropped or (isolation.dropped if verdict.is_fix else "not_a_fix")
     obstacles = dict.fromkeys(filter(None, (isolation.dropped, dropped)))
     is_fix = verdict.is_fix and not isolation.harmless
