@@ -26,9 +26,9 @@ def evaluate(
         raise BuilderError(f"{exam.folder} holds no items, so there is nothing to ask.")
     items = _sample(exam.items, limit)
     prompts = {item.id: (item.prompt, item) for item in items}
-    # A twin's ablated prompts would cost as much again and tell little more.
+    # Counterparts balance their bases' answers. Other twins would cost as much and add little.
     for item in items if ablations else ():
-        for kind in ABLATIONS if item.variant == "base" else ():
+        for kind in ABLATIONS if item.variant in ("base", "counterpart") else ():
             if (prompt := ablate(item, kind)) != item.prompt:
                 prompts[ablated_id(item, kind)] = (prompt, item)
     settings = digest([text for text, _ in prompts.values()], base_url, max_tokens)

@@ -1,8 +1,8 @@
 """An exam is whatever a model can be scored on: a release, a store's items, or a file of items."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from builder._errors import BuilderError
 from builder._files import read_records, write_records
@@ -55,8 +55,8 @@ class Exam:
 
 def file_name(model: str) -> str:
     """Readable, and distinct for distinct names even where case is ignored."""
-    readable = quote(model.replace("/", "_").replace(" ", "_"), safe="").replace("%", "")
-    return f"{readable[:80].lstrip('.')}-{digest(model)[:6]}"
+    readable = re.sub(r"[^A-Za-z0-9.-]+", "_", model)
+    return f"{readable[:80].strip('._-')}-{digest(model)[:6]}"
 
 
 def open_exam(path: Path, store: Path | None = None) -> Exam:
@@ -67,7 +67,8 @@ def open_exam(path: Path, store: Path | None = None) -> Exam:
         manifest = read_manifest(path)
         files = [path / name for name in manifest.data_files.values()]
         if not store and path.resolve().parent.name in ("releases", "sealed"):
-            store = path.resolve().parents[1]
+            here = path.parent.name == path.resolve().parent.name
+            store = path.parents[1] if here else path.resolve().parents[1]
         return Exam(manifest.version, path, _read_items(files), store, manifest)
     if _is_store(path):
         return Exam(UNRELEASED, path, _read_items([path / "items.jsonl"]), store or path)

@@ -10,7 +10,11 @@ ABSTAINED = "abstained"
 
 _THOUGHTS = re.compile(r"</(?:think|thinking|reasoning)>", re.I)
 _UNFINISHED_THOUGHTS = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.I)
-_DRESS = re.compile(r"[*`$\"“”]|(?<!\w)_+(?=[^_])|(?<=[^_])_+(?!\w)|\\[()\[\]]|\\(?:text|math)\w*")
+# Markdown, quotes, LaTeX and a terminal's colours.
+_DRESS = re.compile(
+    r"\x1b\[[\d;]*m"
+    r"|[*`$\"“”]|(?<!\w)_+(?=[^_])|(?<=[^_])_+(?!\w)|\\[()\[\]]|\\(?:text|math)\w*"
+)
 _OPEN = r"[\s(\[{'#>]{0,12}(?:(?i:option|choice|letter)[\s:(\[]{1,4})?"
 # A capital stands alone unless it starts a sentence ("A race", "I think"); a small letter
 # must end its clause, so that "the answer is a loop" picks nothing.
@@ -59,9 +63,7 @@ def read_reply(reply: str, choices: Sequence[str]) -> str:
     letter = _concluded(text)
     if letter is None:
         letter = _by_itself(text) or _quoted(said, choices) or _only(_PRAISE, text)
-        letter = letter or _only(_STRESSED, said)
-        if not letter and _LISTED.match(text):
-            letter = _only(_LISTED, text)
+        letter = letter or _only(_STRESSED, said) or _opening(text)
     if letter and letter.upper() in LETTERS[: len(choices)]:
         return letter.upper()
     return ABSTAINED if _ABSTAINS.search(text) else UNPARSED
@@ -83,15 +85,24 @@ def _by_itself(text: str) -> str:
     return letters.pop() if len(letters) == 1 and (lines[0] or lines[-1]) else ""
 
 
+def _opening(text: str) -> str:
+    """The letter that opens the reply, unless the reply goes through the options from the top."""
+    letters = [match["letter"].upper() for match in _LISTED.finditer(text)]
+    return letters[0] if _LISTED.match(text) and letters[:2] != ["A", "B"] else ""
+
+
 def _only(pattern: re.Pattern[str], text: str) -> str:
     letters = {match["letter"].upper() for match in pattern.finditer(text)}
     return letters.pop() if len(letters) == 1 else ""
 
 
 def _quoted(reply: str, choices: Sequence[str]) -> str:
-    """The option whose text is the whole reply."""
-    said = _plain(NONE_OF_THESE if _NONE.fullmatch(_plain(reply)) else reply)
-    letters = [LETTERS[n] for n, choice in enumerate(choices) if said and _plain(choice) == said]
+    """The option whose text, or first clause ("Yes", "line 5"), is the whole reply."""
+    said = _plain(reply).removeprefix("answer:").strip("`* ")
+    if _NONE.fullmatch(said):
+        said = _plain(NONE_OF_THESE)
+    forms = [(text, re.split("[,:]", text)[0]) for text in map(_plain, choices)]
+    letters = [LETTERS[n] for n, texts in enumerate(forms) if said and said in texts]
     return letters[0] if len(letters) == 1 else ""
 
 

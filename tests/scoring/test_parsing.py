@@ -5,7 +5,13 @@ from hypothesis import strategies as st
 from builder._records import LETTERS, NONE_OF_THESE
 from builder._scoring.parsing import ABSTAINED, UNPARSED, read_reply
 
-CHOICES = ("x = 1", "return  total", "Yes", *(f"line {n}" for n in range(6)), NONE_OF_THESE)
+CHOICES = (
+    "x = 1",
+    "return  total",
+    "Yes, it has.",
+    *(f"line {n}: pass" for n in range(6)),
+    NONE_OF_THESE,
+)
 FORMS = [
     "{}",
     " {}\n",
@@ -16,6 +22,7 @@ FORMS = [
     "__{}__",
     "`{}`",
     "'{}'",
+    "\x1b[1;32m{}\x1b[0m",
     "Option {}",
     "{}) the second line",
     "{}. if not items:\n   return None",
@@ -63,6 +70,8 @@ def test_every_letter_is_read_in_every_dress(form):
         ("B, because the loop ends early.", "B"),
         ("`return total`", "B"),
         ("yes.", "C"),
+        ("C. It overflows.\n\nA. changes nothing.\nB. drops a line.", "C"),
+        ("**Answer:** Line 1", "E"),
         ("None of the above", "J"),
         ("A race condition is to blame.", UNPARSED),
         ("The answer is a loop.", UNPARSED),

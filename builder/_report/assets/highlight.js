@@ -15,7 +15,7 @@ function highlighter({ keywords, comments }) {
   const reserved = new Set(keywords);
   const comment = comments.map((marker) => COMMENTS[marker].source).join("|") || "(?!)";
   const token = new RegExp(
-    String.raw`(?<gutter>^ *\d+ ?[|:] ?)|(?<comment>${comment})|(?<string>${STRING.source})` +
+    String.raw`(?<gutter>^ *\d+ \| ?|^(?:after )?lines? [\d-]+:)|(?<comment>${comment})|(?<string>${STRING.source})` +
       String.raw`|(?<number>\b\d[\w.]*)|(?<call>\w+(?=\())|(?<name>\w+)`,
     "gm",
   );
@@ -34,10 +34,12 @@ function highlighter({ keywords, comments }) {
   };
 }
 
-// Lines of a unified diff, tinted by their first character.
+// Lines of a patch, tinted by their first character. One with no such mark is a heading.
 function diffLines(lines, highlight) {
   return lines.map((line) => {
-    if (line.startsWith("@@")) return element("span", { className: "line gutter" }, "⋯\n");
+    if (/^[^-+ ]/.test(line)) {
+      return element("span", { className: "line gutter" }, line.startsWith("@@") ? "⋯" : line, "\n");
+    }
     const className = `line ${{ "+": "added", "-": "removed" }[line[0]] ?? ""}`;
     return element("span", { className }, line.slice(0, 1), highlight(line.slice(1)), "\n");
   });

@@ -1,16 +1,19 @@
 // The pane that shows one item. Nothing that gives the answer away is built until it is asked for.
 const letterOf = (number) => String.fromCharCode(65 + number);
-const PROSE_TASKS = new Set(["detect", "diagnose"]);
+const PROSE_TASKS = new Set(["detect", "diagnose", "trace"]);
 
 function prose(text) {
-  return text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? element("code", {}, part) : part));
+  return text
+    .split(/(`` .+? ``|`[^`\n]+`)/)
+    .map((part, n) => (n % 2 ? element("code", {}, part.replace(/^`+ ?| ?`+$/g, "")) : part));
 }
 
 function choiceText(text, item, highlight) {
   if (PROSE_TASKS.has(item.task) || text === "None of the other options.") {
     return element("span", { className: "text" }, prose(text));
   }
-  return element("pre", {}, highlight(text));
+  const isPatch = /\n[-+]( |$)/.test(text);
+  return element("pre", {}, isPatch ? diffLines(text.split("\n"), highlight) : highlight(text));
 }
 
 function heading(item, open) {
