@@ -99,15 +99,21 @@ def _details(
 
 
 def _passages(question: str) -> Iterator[tuple[str, str]]:
-    """The question as "prose", "code", and "output" (a fence that names no language)."""
+    """The question as "prose", "quote", "code", and "output" (a fence that names no language)."""
     at = 0
     for block in _FENCED.finditer(question):
-        if prose := question[at : block.start()].strip("\n"):
-            yield "prose", prose
+        yield from _paragraphs(question[at : block.start()])
         yield "output" if block[2] in ("", "text") else "code", block[3]
         at = block.end()
-    if prose := question[at:].strip("\n"):
-        yield "prose", prose
+    yield from _paragraphs(question[at:])
+
+
+def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
+    for paragraph in filter(None, text.strip("\n").split("\n\n")):
+        if paragraph.startswith("> "):
+            yield "quote", re.sub("^> ?", "", paragraph, flags=re.M)
+        else:
+            yield "prose", paragraph
 
 
 def _diff(site: Site) -> dict[str, Any]:

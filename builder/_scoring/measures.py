@@ -7,7 +7,14 @@ from statistics import fmean
 from typing import TypeVar
 
 from builder._records import LETTERS, NONE_OF_THESE, Item, Record
-from builder._scoring.intervals import Estimate, above_chance, difference, paired, share
+from builder._scoring.intervals import (
+    Estimate,
+    Observation,
+    above_chance,
+    difference,
+    paired,
+    share,
+)
 from builder._scoring.runs import ablated_id
 
 Picks = Mapping[str, str]
@@ -81,15 +88,21 @@ def is_right(item: Item, picks: Picks) -> bool:
     return picks.get(item.id) == item.target
 
 
-def accuracy(items: Iterable[Item], picks: Picks) -> Accuracy:
-    return wholly_right([[item] for item in items], picks)
+def accuracy(items: Sequence[Item], picks: Picks) -> Accuracy:
+    marks = [(item.group, is_right(item, picks)) for item in items]
+    return _against_chance(marks, [1 / len(item.choices) for item in items])
 
 
 def wholly_right(sets: Sequence[Sequence[Item]], picks: Picks) -> Accuracy:
-    """The share of sets in which every item is right. There must be at least one."""
-    raw = share((twins[0].group, all(is_right(item, picks) for item in twins)) for twins in sets)
+    """The share of sets in which every item is right."""
+    marks = [(twins[0].group, all(is_right(item, picks) for item in twins)) for twins in sets]
+    chances = [math.prod(1 / len(item.choices) for item in twins) for twins in sets]
+    return _against_chance(marks, chances)
+
+
+def _against_chance(marks: Sequence[Observation], chances: Sequence[float]) -> Accuracy:
+    raw, chance = share(marks), fmean(chances)
     assert raw
-    chance = fmean(math.prod(1 / len(item.choices) for item in twins) for twins in sets)
     return Accuracy(raw, chance, above_chance(raw, chance))
 
 
@@ -98,7 +111,7 @@ def paired_gap(pairs: Sequence[tuple[Item, Item]], first: Picks, second: Picks) 
     gap = paired((a.group, is_right(a, first) - is_right(b, second)) for a, b in pairs)
     if not gap:
         return None
-    return Gap(accuracy((a for a, _ in pairs), first), accuracy((b for _, b in pairs), second), gap)
+    return Gap(accuracy([a for a, _ in pairs], first), accuracy([b for _, b in pairs], second), gap)
 
 
 def ablation_gap(items: Sequence[Item], picks: Picks, kind: str) -> Gap | None:
@@ -164,7 +177,7 @@ def position_bias(items: Sequence[Item], picks: Picks) -> PositionBias | None:
 
 
 def none_of_these(items: Sequence[Item], picks: Picks) -> NoneOfThese:
-    picked: dict[bool, list[tuple[str, float]]] = {True: [], False: []}
+    picked: dict[bool, list[Observation]] = {True: [], False: []}
     for item in items:
         if NONE_OF_THESE in item.choices:
             letter = LETTERS[item.choices.index(NONE_OF_THESE)]

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.integration
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><b id=planted>"
 QUESTION = (
-    "It raises `IndexError`.\n\n```python\ndef last(items):\n    return 1  # why\n```\n\nWhere?"
+    "> It raises `IndexError`.\n\n```python\ndef last(items):\n    return 1  # why\n```\n\nWhere?"
 )
 
 
@@ -68,6 +68,7 @@ def store(tmp_path_factory, make_store, report):
 def test_the_answer_and_the_fix_come_on_request(store, visit, expect):
     page = visit(store)
     expect(page.locator("#item .keyword")).to_have_text(["def", "return"])
+    expect(page.locator("#item .quote code")).to_have_text("IndexError")
     expect(page.locator("#item .comment")).to_have_text("# why")
     expect(page.locator("#item .right, #item .why, #fix *")).to_have_count(0)
     page.locator(".choice").first.click()

@@ -103,8 +103,8 @@ function showItem(item, part, { models, highlight, flags, open, changed }) {
   }
 
   const question = details.question.map(([kind, text]) =>
-    kind === "prose"
-      ? element("p", { className: "text" }, prose(text))
+    kind === "prose" || kind === "quote"
+      ? element("p", { className: `text ${kind}` }, prose(text))
       : element("pre", { className: kind }, kind === "code" ? highlight(text) : text),
   );
   const permalink = element("a", { className: "permalink", href: `#item-${item.id}` }, item.id);
