@@ -18,8 +18,8 @@ import numpy as np
 from scipy import optimize, special
 from sklearn.feature_extraction import DictVectorizer
 
-from builder._fixes.change import LINE_SIGNS, PATH_SIGNS, path_signs
-from builder._fixes.evidence import closer_look, first_look, names_upkeep
+from builder._fixes.change import path_signs
+from builder._fixes.evidence import SIGNS, closer_look, first_look, names_upkeep
 from builder._fixes.message import (
     Message,
     body_terms,
@@ -41,6 +41,8 @@ COMMITS_A_REPOSITORY = 1200
 OWNERS_A_TERM = 15
 SMALLEST_WEIGHT = 0.25
 FOLDS = 5
+# A doubtful fix makes a doubtful question, so it counts mostly against.
+TRUTHS = {"1": 1.0, "0": 0.0, "?": 0.3}
 # The share of a topic's lean that training starts from, by where it is mentioned.
 PLACES = {
     "label": 1.0,
@@ -58,7 +60,8 @@ Features = dict[str, float]
 
 class Example(NamedTuple):
     owner: str
-    is_fix: bool
+    # 1 or 0, or a share between them where the labeller could not tell.
+    is_fix: float
     terms: Features
     first: Features
     closer: Features
@@ -95,12 +98,14 @@ def labelled_example(
         {name: clue.strength for name, clue in evidence.items()}
         for evidence in (first_look(commit, message), closer_look(commit, objects))
     )
-    return Example(owner, label["is_fix"] == "1", terms_of(message), first, closer, label["sample"])
+    return Example(
+        owner, TRUTHS[label["is_fix"]], terms_of(message), first, closer, label["sample"]
+    )
 
 
 def fit(
     rows: Sequence[Features],
-    labels: Sequence[bool],
+    labels: Sequence[float],
     start: Mapping[str, float],
     stiffness: Callable[[str], float],
     offsets: Any = 0.0,
@@ -124,7 +129,7 @@ def fit(
 
 
 def leans() -> Features:
-    found = {name: lean for name, (lean, _) in (PATH_SIGNS | LINE_SIGNS).items()}
+    found = {name: lean for name, (lean, _) in SIGNS.items()}
     for name, topic in topics().items():
         for place, share in PLACES.items():
             in_passing = topic.ambiguous and place in ("subject", "aside")
@@ -229,7 +234,7 @@ def main(clones: str) -> None:
     labelled, conventional = read_examples(clones)
     print(f"{len(conventional)} conventional commits, {len(labelled)} labelled ones")
     accepted = np.array(cross_validate(labelled, conventional)) >= ACCEPTED
-    fixes = np.array([example.is_fix for example in labelled])
+    fixes = np.array([example.is_fix == 1 for example in labelled])
     chosen = np.array([example.sample == "random" for example in labelled])
     accepted, fixes = accepted[chosen], fixes[chosen]
     print(f"{len(fixes)} random commits, {fixes.sum()} fixes:", end=" ")

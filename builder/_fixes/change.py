@@ -31,6 +31,7 @@ LINE_SIGNS = {
     "only_deletes": (-0.5, "it only deletes code"),
     "only_adds": (0.0, "it only adds code"),
     "one_line": (0.3, "it replaces a single line"),
+    "only_refuses": (-1.0, "it only adds or changes the raising of an error"),
     "new_case": (-0.3, "it adds a case to a list of cases"),
     "new_definition": (-0.8, "it defines something new"),
     "new_signature": (-0.5, "it changes or removes a definition's heading"),
@@ -49,6 +50,8 @@ _DEFINITION = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|elif|elsif|unless|while|catch|except|rescue)\b|&&|\|\|")
 _CASE = re.compile(r"(?m)^(?:case|when|elif|elsif|(?:\} )?else if)\b")
+_RAISE = re.compile(r"\b(?:raise|throw|assert|panic)\b")
+_CHECK = re.compile(rf"{_RAISE.pattern}|if\b|\W*$|f?[\"']|end$")
 _REGRESSION = re.compile(rb"regression|bug\b|bug_?\d|issue|crash|repro|#\d\d|\bgh-?\d")
 _HEADING = re.compile(r"#+ |\*\*\w|[A-Z][A-Za-z ]{2,20}:?$")
 _LINE_CHARACTERS = 300
@@ -150,6 +153,7 @@ def line_signs(commit: Commit, objects: Objects) -> list[str]:
         "only_deletes": not gained,
         "only_adds": not lost,
         "one_line": len(lost) == len(gained) == 1,
+        "only_refuses": _count(_RAISE, gained) and all(map(_CHECK.match, lost + gained)),
         "new_case": _count(_CASE, gained) > _count(_CASE, lost),
         "new_definition": definitions[1] > definitions[0],
         "new_signature": definitions[0] > 0,

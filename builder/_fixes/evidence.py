@@ -4,7 +4,14 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from builder._fixes.change import changelog_mentions, line_signs, path_signs, test_signs
+from builder._fixes.change import (
+    LINE_SIGNS,
+    PATH_SIGNS,
+    changelog_mentions,
+    line_signs,
+    path_signs,
+    test_signs,
+)
 from builder._fixes.message import Mention, Message, mentions, read_message, topics
 from builder._records import Commit, Objects
 
@@ -14,6 +21,9 @@ _MERGE_COMMITS = 10
 _DISCOUNT_FOR_UPKEEP = 0.3
 # How far against a fix a topic must lean, by its place, to be what the commit is about.
 _UPKEEP_LEANS = {"label": -2.0, "opening": -2.0, "object": -2.5}
+_FAULT_LEAN = 1.4
+
+SIGNS = {"no_fault_named": (-0.5, "the subject names no fault"), **PATH_SIGNS, **LINE_SIGNS}
 
 
 class Clue(NamedTuple):
@@ -43,6 +53,8 @@ def first_look(commit: Commit, message: Message) -> Evidence:
         for name, clue in evidence.items():
             if topics()[name.partition(" ")[0]].lean > 0:
                 evidence[name] = clue._replace(strength=clue.strength * _DISCOUNT_FOR_UPKEEP)
+    if not any(m.place != "body" and topics()[m.topic].lean >= _FAULT_LEAN for m in said):
+        evidence["no_fault_named"] = Clue()
     return evidence | dict.fromkeys(path_signs(commit), Clue())
 
 

@@ -6,8 +6,8 @@ from importlib.resources import files
 
 import msgspec
 
-from builder._fixes.change import LINE_SIGNS, PATH_SIGNS, only_tests_and_prose
-from builder._fixes.evidence import Evidence, closer_look, first_look
+from builder._fixes.change import only_tests_and_prose
+from builder._fixes.evidence import SIGNS, Evidence, closer_look, first_look
 from builder._fixes.message import Message, body_terms, read_message, subject_terms, topics
 from builder._records import Commit, Objects, Record, Verdict
 
@@ -79,7 +79,7 @@ def _describe(name: str) -> str:
     topic, _, place = name.partition(" in ")
     if place:
         return f"{_PLACES.get(place, 'the subject')} speaks of {topics()[topic].says}"
-    return (PATH_SIGNS | LINE_SIGNS)[name][1]
+    return SIGNS[name][1]
 
 
 def _wording(message: Message, weights: Weights) -> list[tuple[float, str]]:

@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builder._fixes import judge
-from builder._fixes.change import LINE_SIGNS, PATH_SIGNS
-from builder._fixes.evidence import closer_look
+from builder._fixes.evidence import SIGNS, closer_look
 from builder._fixes.message import topics
 from builder._fixes.model import shipped_weights
 from builder._records import Commit, FileChange
@@ -149,6 +148,7 @@ def test_the_change_settles_a_vague_message():
         ("a.py", b"f()", b"import os\n\nf()", "no_code"),
         ("a.py", b'fail("no page")', b'fail("no such page")', "only_prose"),
         ("a.py", b"f()", b"if a:\n  f()", "new_condition"),
+        ("a.py", b"f()", b"if a < 0:\n  raise ValueError(a)\nf()", "only_refuses"),
         ("a.go", b"f()", b"f()\nfunc g() {}", "new_definition"),
         ("CHANGES.md", b"## Fixed\n", b"## Fixed\n- The first page.\n", "fix in changelog"),
         ("changes/12.feature.rst", b"", b"Pages.", "feature in changelog"),
@@ -209,7 +209,7 @@ def test_any_bytes_get_a_verdict_with_a_reason(message, files):
 def test_the_weights_cover_every_sign_and_hold_only_plain_words():
     weights = shipped_weights()
     named = {name.partition(" in ")[0] for name in weights.evidence}
-    assert named == {*topics(), *PATH_SIGNS, *LINE_SIGNS}
+    assert named == {*topics(), *SIGNS}
     for term in [*weights.subject_terms, *weights.body_terms]:
         assert re.fullmatch(r"(?:(?:\^|<[a-z]+>|[a-z'\d]+) ?){1,2}", term)
 
