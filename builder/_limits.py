@@ -7,6 +7,8 @@ NESTING = 150
 COMMIT_FILES = 200
 # Files and folders at one commit.
 TREE_ENTRIES = 500_000
+# What git may use to list one commit's changes: room for TREE_ENTRIES of them. Linux only.
+DIFF_MEMORY_BYTES = 400_000_000
 MESSAGE_BYTES = 20_000
 FUNCTION_LINES = 400
 # A bigger change is a rewrite, in which no line can be called the faulty one.
@@ -16,7 +18,7 @@ FIX_LINES = 40
 
 CLONE_SECONDS = 1800
 # How long a server may send nothing.
-SILENCE_SECONDS = 45
+SILENCE_SECONDS = 30
 # How long a Dask scheduler may take to answer, and then to have a worker.
 SCHEDULER_SECONDS = 20
 # Work on one commit, or on one defect's questions.

@@ -54,7 +54,7 @@ def command(
     if not repos and not Store(out).exists():
         raise BuilderError("Name a repository with --repo PATH_OR_URL, or several with --config.")
     with showing_progress() as progress:
-        report = mine(repos, out, since, until, jobs, seed or 0, not no_items, scheduler, progress)
+        report = mine(repos, out, since, until, jobs, seed, not no_items, scheduler, progress)
     if progress.done["commits"] or len(report.failed) < max(len(distinct_locations(repos)), 1):
         for line in summary(report, out, progress.done["commits"], items=not no_items):
             click.echo(printable(line))

@@ -73,9 +73,11 @@ class Clone:
         run(f"--git-dir={self.git_dir}", "symbolic-ref", "HEAD", _DEFAULT_BRANCH)
 
     def _fetch(self, wanted: tuple[str, ...]) -> None:
+        git = (f"--git-dir={self.git_dir}", *(word for each in _SETTINGS for word in ("-c", each)))
+        # A big fetch is rightly slow, so a short request first finds out a silent server.
+        run_remote(*git, "ls-remote", "--heads", "--", self._url, seconds=_limits.SILENCE_SECONDS)
         run_remote(
-            f"--git-dir={self.git_dir}",
-            *(word for setting in _SETTINGS for word in ("-c", setting)),
+            *git,
             *("fetch", "--quiet", "--prune", "--no-tags", "--update-head-ok", "--update-shallow"),
             *("--no-write-fetch-head", "--", self._url, *wanted),
             seconds=_limits.CLONE_SECONDS,

@@ -23,6 +23,8 @@ def read_commits(
         "--format=%H%x00%P%x00%at%x00%ct%x00%B",
         separator=b"\0",
         lines=ids,
+        # Git lists a whole commit before it prints any, and a few trees can spell a billion files.
+        memory_bytes=_limits.DIFF_MEMORY_BYTES,
     )
     header: list[bytes] = []
     changes: list[FileChange] = []

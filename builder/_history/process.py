@@ -1,6 +1,7 @@
 """Starts git so that no user setting changes its output, and no process outlives its use."""
 
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -108,12 +109,17 @@ def run_remote(*arguments: str, seconds: float) -> None:
     _check(process.returncode, errors)
 
 
-def stream(*arguments: str, separator: bytes, lines: Iterable[str] = ()) -> Iterator[bytes]:
+def stream(
+    *arguments: str, separator: bytes, lines: Iterable[str] = (), memory_bytes: int = 0
+) -> Iterator[bytes]:
     """A long output, piece by piece. `lines` are the command's input."""
     with tempfile.TemporaryFile() as stdin:
         stdin.writelines(f"{line}\n".encode() for line in lines)
         stdin.seek(0)
         with running(arguments, stdin=stdin) as process:
+            if memory_bytes and hasattr(resource, "prlimit"):
+                with suppress(ProcessLookupError, PermissionError):  # Ended, or capped lower.
+                    resource.prlimit(process.pid, resource.RLIMIT_DATA, (memory_bytes,) * 2)
             output, rest = cast(IO[bytes], process.stdout), b""
             last_errors = drain_errors(process)
             while chunk := output.read(65536):

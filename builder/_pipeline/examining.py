@@ -49,12 +49,14 @@ def examine(
             done += 1
             repository.missing.clear()
     except GitError as error:
-        if len(batch) == 1:
+        if len(batch) > 1:
+            # Git stopped at this commit or at a later one.
+            for placed in batch[done:]:
+                yield from examine(repository, repo, [placed])
+        elif "out of memory" in str(error).lower():
+            yield Outcome(batch[0][0], "commit_too_large")
+        else:
             yield Outcome(batch[0][0], "unreadable", final=False, problem=str(error))
-            return
-        # Git stopped at this commit or at a later one.
-        for placed in batch[done:]:
-            yield from examine(repository, repo, [placed])
 
 
 def place_in_history(commit: Commit, traces: Traces) -> str:

@@ -25,12 +25,15 @@ def mine(
     since: dates.Bound = None,
     until: dates.Bound = None,
     jobs: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     items: bool = True,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Add the repositories to a store. One that fails is listed in the report's `failed`."""
+    """Add the repositories to a store. One that fails is listed in the report's `failed`.
+
+    With no repository, only the missing items are built, by default from the store's own seed.
+    """
     window = dates.window(since, until)
     progress = progress or Progress()
     locations = distinct_locations(repos)
@@ -43,6 +46,8 @@ def mine(
             from builder._pipeline.asking import build_backlog
         with open_executor(jobs, scheduler) as workers:
             database = store.database
+            if seed is None:
+                seed = 0 if locations else int(database.setting("seed") or 0)
             sweeps = [_Sweep(database, location, window, progress) for location in locations]
             progress.expect("repositories", len(sweeps))
             run_tasks(workers, (sweep.survey_task() for sweep in sweeps))

@@ -17,7 +17,7 @@ class Database:
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
         with self._explained():
-            self._connection = sqlite3.connect(path or "", timeout=60)
+            self._connection = sqlite3.connect(path or "", timeout=60, check_same_thread=False)
             found = self.value("PRAGMA user_version")
             if not found:
                 schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")

@@ -1,6 +1,9 @@
 import json
 import os
+import pty
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -148,6 +151,32 @@ def test_files_and_commits_past_the_limits_are_counted_drops(tmp_path):
     result = mine("--repo", repo.path)
     assert "1  file_too_large" in result.stdout
     assert "1  commit_too_large" in result.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux caps another process's memory.")
+def test_a_commit_of_a_billion_files_is_a_counted_drop(tmp_path, monkeypatch):
+    monkeypatch.setattr(_limits, "DIFF_MEMORY_BYTES", 30_000_000)
+    repo = shop.shop(tmp_path / "shop", bugs=1)
+    entry = f"100644 blob {repo.git('rev-parse', 'HEAD:LICENSE')}"
+    for _ in range(9):
+        tree = repo.git("mktree", stdin="".join(f"{entry}\t{n}\n" for n in range(10)).encode())
+        entry = f"040000 tree {tree}"
+    repo.git("update-ref", "HEAD", repo.git("commit-tree", tree, "-p", "HEAD", "-m", "Fix"))
+    result = mine("--repo", repo.path)
+    assert "1  commit_too_large" in result.stdout
+    assert "Kept 1 defect" in result.stdout
+
+
+def test_a_terminal_gets_a_progress_bar(repo):
+    ours, terminal = pty.openpty()
+    command = [sys.executable, "-m", "builder", "mine", "--repo", repo.path, "--no-items"]
+    environment = os.environ | {"TERM": "xterm"}
+    summary = subprocess.check_output(command, stderr=terminal, env=environment)
+    assert b"5/5" in os.read(ours, 1 << 16)
+    assert b"Kept 2" in summary
+    assert b"\x1b" not in summary
+    os.close(terminal)
+    os.close(ours)
 
 
 def test_explain_gives_a_line_of_json_for_each_commit(repo, tmp_path):

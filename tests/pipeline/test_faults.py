@@ -205,12 +205,15 @@ def test_a_corrupt_cached_clone_is_replaced(original, undisturbed, out, revision
     assert_next_run_finishes(url, out, undisturbed)
 
 
-def test_a_hung_clone(original, tmp_path, out):
-    with serving(original, "silent") as server:
+@pytest.mark.parametrize(
+    ("mood", "limit"), [("silent", "SILENCE_SECONDS"), ("stalling", "CLONE_SECONDS")]
+)
+def test_a_hung_clone(original, tmp_path, out, mood, limit):
+    with serving(original, mood) as server:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(_limits, "CLONE_SECONDS", 1)
+            patch.setattr(_limits, limit, 1)
             report = builder.mine([server.url, original.path], out, jobs=2)
-        assert "did not finish" in report.failed[0].message
+        assert "Cannot fetch" in report.failed[0].message
         assert report.kept == 3
         assert_no_process_left()
         server.mood = "open"
@@ -221,7 +224,7 @@ def test_a_hung_clone(original, tmp_path, out):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_ends_every_process_even_in_a_hung_clone(original, out, stop):
-    with serving(original, "silent") as server:
+    with serving(original, "stalling") as server:
         command = [sys.executable, "-m", "builder", "mine", "--repo", server.url, "--no-items"]
         run = subprocess.Popen(
             [*command, "--out", out],
@@ -229,7 +232,7 @@ def test_a_signal_ends_every_process_even_in_a_hung_clone(original, out, stop):
             # A shell starts background jobs with Ctrl-C ignored.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        assert server.asked.wait(60)
+        assert server.stalled.wait(60)
         run.send_signal(stop)
         assert b"Traceback" not in run.communicate(timeout=30)[1]
         assert run.returncode

@@ -148,6 +148,12 @@ def test_a_run_without_items_erases_none(repo, out):
     assert shop.outputs(out) == before
 
 
+def test_items_built_later_use_the_seed_of_the_store(repo, out):
+    work_done(repo.path, out, seed=3, items=False)
+    mining.mine([], out)
+    assert_as_if_mined_at_once(repo.path, out, seed=3)
+
+
 def test_a_proof_reaches_the_files_and_outlives_mining(repo, out):
     work_done(repo.path, out)
     store = builder.Store(out)

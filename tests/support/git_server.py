@@ -8,10 +8,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
-        self.server.asked.set()
-        if self.server.mood == "silent":
+        mood = self.server.mood
+        if mood == "silent" or (mood == "stalling" and "/objects/" in self.path):
+            self.server.stalled.set()
             self.rfile.read()  # Until git hangs up.
-        elif self.server.mood == "private" and "Authorization" not in self.headers:
+        elif mood == "private" and "Authorization" not in self.headers:
             self.send_response(401)
             self.send_header("WWW-Authenticate", 'Basic realm="git"')
             self.end_headers()
@@ -25,9 +26,10 @@ class _Handler(SimpleHTTPRequestHandler):
 
 @contextmanager
 def serving(repo, mood="open"):
-    """The server has `.url`, the event `.asked`, and a `.mood`: open, silent or private."""
+    """The server has `.url`, the event `.stalled`, and a `.mood`: open, private, silent, or
+    stalling once it has listed its branches."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=repo.path)) as server:
-        server.repo, server.mood, server.asked = repo, mood, threading.Event()
+        server.repo, server.mood, server.stalled = repo, mood, threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}/.git"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
