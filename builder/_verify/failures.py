@@ -11,11 +11,13 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[A-Za-z]")
 _WORD = re.compile(r"(\d+(?:(?:[-:.T ]|, )\d+)+|\w+)")
 _NOISE = [
     # Python's tracebacks, then the frames of JavaScript, Java, C# and Ruby.
-    (r"(?m)^Traceback \(most recent call last\):\n(?:[ \t].*\n)*", ""),
+    (r'(?m)^([ \t]+)File ".*", line \d+.*\n(?:\1[ \t].*\n)*', ""),
+    (r"Traceback \(most recent call last\):\s*", ""),
     (r"(?m)^[ \t]+(?:at|from) .*(?::\d+\)?|:in .*|\((?:Native|Unknown|index|<anon).*\)).?$\n?", ""),
     (r"(?m)^[ \t]+\.\.\. \d+ more$\n?", ""),
     (r"(?:file://)?/scratch/repo\b/?", ""),
-    (r"(?:file://)?/env/[\w./-]{0,80}?(?:site-packages|node_modules)/", ""),
+    (r"(?:file://)?/env/node/node_modules/", ""),
+    (r"(?<![\w./-])/[\w./-]{0,200}?lib/python3\.\d+/(?:site-packages/)?", ""),
     (r"/tmp/(?:pytest-of-\w+/pytest-\d+/[\w.-]+|tmp\w{8})", "<tmp>"),
     (r" at 0x[0-9a-fA-F]{6,}| id='\d{6,}'", ""),
     (r"\b([A-Z]\w{1,80};?)@[0-9a-f]{6,8}\b(?![.-]\w)", r"\1"),
@@ -48,4 +50,6 @@ def last_words(output: str) -> str:
     """The line of a command's output that best says why it failed."""
     lines = [line for line in _COLOUR.sub("", output).split("\n") if line.strip()]
     errors = [line for line in lines if re.search(r"(?i)error\b", line) and "log of" not in line]
-    return clean((errors or lines or [""])[-1])[:300]
+    # npm begins every line with "npm error", and gives the cause first.
+    by_npm = [line for line in errors if re.match("npm error (?!code|errno|syscall)", line)]
+    return clean((by_npm[:1] or errors or lines or [""])[-1])[:300]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from builder._errors import BuilderError
 from builder._limits import PROOF_TRIALS
 from builder._records import Defect, Proof, Version, digest
 from builder._records.proofs import Recipe
@@ -42,7 +43,7 @@ def prove(
     environments: Environments,
     wanted: Wanted,
 ) -> Proof:
-    """Runs whatever `earlier` lacks. Evidence is never replaced by "unknown"."""
+    """Runs whatever `earlier` lacks. Where "unknown" would replace evidence, it raises."""
     proof = earlier if is_current(defect, earlier, recipe) else None
     if proof and proof.status != "proved":
         return proof
@@ -62,7 +63,7 @@ def prove(
     except InstallError as error:
         status, reason, setup = "unknown", f"the installation failed: {error}", ""
     if status == "unknown" and earlier and earlier.status == "proved":
-        return earlier
+        raise BuilderError(reason)
     return Proof(defect_id=defect.id, status=status, reason=reason, setup=setup)
 
 
@@ -73,7 +74,7 @@ def _setup(defect: Defect, recipe: Recipe | None) -> str:
 def _resume(proof: Proof, bench: Bench) -> Proof:
     """The environment may have changed, and a failure counts only where the fix passes."""
     if _tests(proof) - bench.run({}, _selection(proof)).names(passed=True):
-        raise NoProofError("unknown", "the tests fail after the fix too")
+        raise NoProofError("unknown", "its tests no longer pass after the fix")
     return proof
 
 

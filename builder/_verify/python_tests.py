@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from email.parser import HeaderParser
 from pathlib import Path
 
+from builder import _limits
 from builder._verify.checkout import ROOT, Checkout, find, read_text
 from builder._verify.environments import Environments, InstallError, install
 from builder._verify.installers import pip_settings
@@ -52,6 +53,7 @@ class Pytest:
             return Report()
         command = ["python", "-c", _START, *_OPTIONS.split(), *self.options, *files]
         variables = {"PYTHONPATH": REPORTERS, "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
+        variables["BUILDER_TEST_CPU_SECONDS"] = str(_limits.PYTEST_CPU_SECONDS)
         return run_reported(command, self.view | View(variables=variables), selection, seconds)
 
 

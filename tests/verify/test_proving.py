@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from builder import _limits
+from builder._errors import BuilderError
 from builder._records import CaseResult
 from builder._verify import sandbox
 from tests.support.sandbox import FAULTY, FIXED, RECIPE, REGRESSION, needs_sandbox, sample_project
@@ -140,7 +141,8 @@ def test_a_broken_environment_adds_no_trial_and_erases_no_proof(tmp_path, proof_
     first = proof_of(repository, recipe)
     (switch / "off").touch()
     assert first.status == "proved"
-    assert proof_of(repository, recipe, versions=[NEAR_MISS], earlier=first) == first
+    with pytest.raises(BuilderError, match="no longer pass"):
+        proof_of(repository, recipe, versions=[NEAR_MISS], earlier=first)
 
 
 def test_a_failed_installation_is_tried_again_by_the_next_run(tmp_path, proof_of):

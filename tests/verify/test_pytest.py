@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from builder import _limits
 from builder._verify.checkout import Checkout
 from builder._verify.python_tests import Pytest
 from builder._verify.running import Selection
@@ -105,6 +106,13 @@ def test_code_that_does_not_compile_is_no_failure(run, importer):
     report = run({"shop.py": "def price(:"} | importer)
     assert not report.cases
     assert report.load_error.startswith("SyntaxError")
+
+
+def test_an_endless_test_is_undecided_and_the_rest_still_count(run, monkeypatch):
+    monkeypatch.setattr(_limits, "PYTEST_CPU_SECONDS", 0.2)
+    report = run({"test_a.py": "def test_a():\n    while True: pass\ndef test_b(): assert 0"})
+    assert report.exhausted
+    assert report.cases.keys() == {"test_a.py::test_b"}
 
 
 def test_a_run_that_dies_shows_nothing(run):

@@ -1,5 +1,7 @@
 """Manifests, JUnit XML and failure texts."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +11,7 @@ from builder._records import Edit
 from builder._verify import versions
 from builder._verify.checkout import Checkout
 from builder._verify.failures import clean, common
+from builder._verify.node_manifest import dependencies, read_manifest
 from builder._verify.python_requirements import requirements
 from builder._verify.recipe_tests import read_junit
 from builder._verify.running import summarise
@@ -58,6 +61,26 @@ def test_requirements(tmp_path, files, declared, expected):
     assert requirements(Checkout(folder), "shop", declared) == sorted([*expected, "pytest"])
 
 
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("mocha -r setup/register", {"qs", "mocha", "setup", "@scope/fake"}),
+        ("npm run build && mocha", {"qs", "mocha", "setup", "@scope/fake", "rollup"}),
+    ],
+)
+def test_node_dependencies(tmp_path, script, expected):
+    development = dict.fromkeys(["mocha", "setup", "@scope/fake", "rollup", "eslint"], "^1")
+    package = {
+        "scripts": {"test": script, "build": "rollup"},
+        "dependencies": {"qs": "6.x", "local": "file:../local", "fork": "someone/fork"},
+        "devDependencies": development,
+    }
+    (tmp_path / "package.json").write_text(json.dumps(package), encoding="utf-8-sig")
+    (tmp_path / "a.test.ts").write_text('import "@scope/fake/timers"; import "eslint";')
+    checkout = Checkout(tmp_path)
+    assert dependencies(read_manifest(checkout), checkout).keys() == expected
+
+
 def test_junit():
     report = summarise(
         read_junit("""<testsuites><testsuite>
@@ -95,8 +118,13 @@ def test_junit():
             "<function f at 0x7f3a1c2b3d40> is not <Mock id='140230011'>",
             "<function f> is not <Mock>",
         ),
+        (
+            'AssertionError: Traceback (most recent call last):\n    File "a", line 1\n  KeyError',
+            "AssertionError: KeyError",
+        ),
         ("expected shop.Cart@1b6d3586", "expected shop.Cart"),
         ("in /env/packages/lib/python3.11/site-packages/a/b.py", "in a/b.py"),
+        ("from 'os' (/home/me/.pyenv/3.12/lib/python3.12/os.py)", "from 'os' (os.py)"),
         ("'/tmp/a' != '/tmp/b', 0xdeadbeef, me@123456 (5s) late", None),
         ("\x1b[1mbold\x1b[0m \x07", "bold \\x07"),
     ],

@@ -7,6 +7,7 @@ import inspect
 import json
 import os
 import re
+import signal
 import unittest
 import unittest.util
 from collections.abc import Iterator
@@ -71,6 +72,15 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
 def pytest_assertrepr_compare(op: str, left: object, right: object) -> list[str]:
     first, second = vars(unittest.util)["_common_shorten_repr"](left, right)
     return [f"{first} {op} {second}"]
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call() -> Iterator[None]:
+    """A test that loops for ever is stopped, so that the others can still give their results."""
+    signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("Timeout"))
+    signal.setitimer(signal.ITIMER_VIRTUAL, float(os.environ["BUILDER_TEST_CPU_SECONDS"]), 0.1)
+    yield
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

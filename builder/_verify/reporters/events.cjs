@@ -1,15 +1,16 @@
 // Runs inside the sandbox. Writes the lines that running.py reads as Events.
-const { appendFileSync } = require("node:fs");
+const { openSync, writeSync } = require("node:fs");
 const { relative } = require("node:path");
 const { inspect } = require("node:util");
 
-const events = `${process.env.BUILDER_EXCHANGE}/events.jsonl`;
+// Opened now, since tests may tamper with what opening a file relies on.
+const events = openSync(`${process.env.BUILDER_EXCHANGE}/events.jsonl`, "a");
 const root = process.cwd();
 const wellFormed = (text) => Buffer.from(text).toString();
 
 function emit(kind, test = "", text = "") {
   const event = { kind, test: wellFormed(test), text: wellFormed(text.slice(0, 20000)) };
-  appendFileSync(events, `${JSON.stringify(event)}\n`);
+  writeSync(events, `${JSON.stringify(event)}\n`);
 }
 
 function name(file, titles) {
