@@ -57,13 +57,8 @@ class Bench:
         whole = Cost(seconds, cpu_seconds, max(first.peak_megabytes, rest.peak_megabytes))
         self._compare_with_idle_run("with items", whole, clone, store)
         report = _report(store)
-        per = 1000 / report.commits
-        print(
-            f"  {report.commits:,} commits, {report.kept:,} defects, {report.items:,} items\n"
-            f"  For 1,000 commits: {first.cpu_seconds * per:.1f} s CPU without items, "
-            f"{whole.cpu_seconds * per:.1f} s with; {megabytes_in(store) * per:.1f} MB of store, "
-            f"{megabytes_in(clone) * per:.1f} MB of clone"
-        )
+        print(f"  {report.commits:,} commits, {report.kept:,} defects, {report.items:,} items")
+        self._project(whole.cpu_seconds, megabytes_in(store), megabytes_in(clone), report.commits)
 
     def growth(self) -> None:
         """Made-up histories in which one commit in ten is a fix."""
@@ -96,7 +91,8 @@ class Bench:
             self._show_cluster_run("one killed midway", seconds, disturbed, local)
 
     def faults(self) -> None:
-        subprocess.run([sys.executable, "-m", "pytest", "-q", "tests/pipeline/test_faults.py"])
+        tests = [f"tests/pipeline/test_{name}.py" for name in ("faults", "cluster")]
+        subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "", *tests], check=True)
 
     def mine(self, repo: Path, store: Path, *options: str) -> Cost:
         command = (sys.executable, "-m", "builder", "mine", f"--jobs={JOBS}")
@@ -121,6 +117,19 @@ class Bench:
         idle = median_cost(lambda: self.mine(clone, store, *options), self.repeats)
         print(f"  {'first run, ' + name:<24}{first}")
         print(f"  {'nothing new':<24}{idle} {idle.seconds / first.seconds:6.1%} of the first")
+
+    def _project(self, cpu_seconds: float, store_mb: float, clone_mb: float, commits: int) -> None:
+        """Scale one repository's costs by commits, and add the cost of a visit to each."""
+        repos = [shop.shop(self.new_store(), bugs=0).path for _ in range(100)]
+        store, more = self.new_store(), [f"--repo={repo}" for repo in repos]
+        self.mine(repos[0], store, *more)
+        visit = self.mine(repos[0], store, *more).cpu_seconds / len(repos)
+        print(f"A repository with nothing new: {visit:.3f} s CPU\n10,000 repositories, projected")
+        for name, commits_each in ("all history", 3000), ("each later month", 30):
+            scale = 10_000 * commits_each / commits
+            hours = (cpu_seconds * scale + 10_000 * visit) / 3600
+            sizes = f"{store_mb * scale / 1000:.1f} GB of store, {clone_mb * scale / 1000:.1f} of clones"
+            print(f"  {name:<24}{hours:7.1f} core-hours, {sizes}")
 
     def _show_cluster_run(self, name: str, seconds: float, store: Path, local: Path) -> None:
         verdict = "the same" if shop.outputs(store) == shop.outputs(local) else "DIFFERENT"
