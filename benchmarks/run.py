@@ -128,7 +128,8 @@ class Bench:
         for name, commits_each in ("all history", 3000), ("each later month", 30):
             scale = 10_000 * commits_each / commits
             hours = (cpu_seconds * scale + 10_000 * visit) / 3600
-            sizes = f"{store_mb * scale / 1000:.1f} GB of store, {clone_mb * scale / 1000:.1f} of clones"
+            store_gb, clone_gb = store_mb * scale / 1000, clone_mb * scale / 1000
+            sizes = f"store {store_gb:.1f} GB, clones {clone_gb:.1f} GB"
             print(f"  {name:<24}{hours:7.1f} core-hours, {sizes}")
 
     def _show_cluster_run(self, name: str, seconds: float, store: Path, local: Path) -> None:

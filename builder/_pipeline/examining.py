@@ -66,8 +66,10 @@ def place_in_history(commit: Commit, traces: Traces) -> str:
     return "revert" if traces.is_revert else ""
 
 
-def licensed_isolation(repository: Repository, repo: str, commit: Commit) -> Isolation:
-    isolation = _defects.isolate(commit, repository, repo)
+def licensed_isolation(
+    repository: Repository, repo: str, commit: Commit, certainty: float
+) -> Isolation:
+    isolation = _defects.isolate(commit, repository, repo, certainty)
     if isolation.defect is None:
         return isolation
     licensed = replace(isolation.defect, license=repository.license(commit.id))
@@ -79,10 +81,10 @@ def _outcome(repository: Repository, repo: str, commit: Commit) -> Outcome:
     try:
         if dropped := place_in_history(commit, outcome.traces) or _defects.screen(commit):
             isolation = Isolation(dropped=dropped)
-        elif not _fixes.judge(commit, repository).is_fix:
+        elif not (verdict := _fixes.judge(commit, repository)).is_fix:
             isolation = Isolation(dropped="not_a_fix")
         else:
-            isolation = licensed_isolation(repository, repo, commit)
+            isolation = licensed_isolation(repository, repo, commit, verdict.probability)
     except Exception as error:  # One odd commit must not end a sweep of thousands of repositories.
         return outcome._replace(dropped="error", final=False, problem=repr(error))
     missing = tuple(repository.missing)

@@ -45,7 +45,7 @@ def _explain(repository: Repository, commit: Commit) -> Explanation:
     screened = _defects.screen(commit) if commit.parents else "no_parent"
     isolation = Isolation(dropped=screened)
     if not screened:
-        isolation = licensed_isolation(repository, repository.name, commit)
+        isolation = licensed_isolation(repository, repository.name, commit, verdict.probability)
     dropped = place_in_history(commit, traces_of(commit)) or screened
     dropped = dropped or (isolation.dropped if verdict.is_fix else "not_a_fix")
     obstacles = dict.fromkeys(filter(None, (isolation.dropped, dropped)))
