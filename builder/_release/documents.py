@@ -27,8 +27,12 @@ _TYPES: dict[type, tuple[str, str]] = {
     inspect.IntType: ("int64", "sc:Integer"),
     inspect.BoolType: ("bool", "sc:Boolean"),
 }
-# Finds the letter in "B", "(B)", "B. text", "**Answer:** B" and "\boxed{B}".
-_LETTER = r"(?:\A|(?i:answer)(?: is)?|\\boxed)[\s:*({]*([A-Z])(?:[.):*}]|[ \t]*(?:\n|\Z))"
+# Finds the letter in "B", "(B)", "B. text", "**Answer:** B" and "\boxed{B}", but finds none in a
+# reply that recites the options.
+_LETTER = (
+    r"(?:\A(?!A[.)][\s\S]*\nB[.)])|(?i:answer)(?: is)?|\\boxed)"
+    r"[\s:*({]*([A-Z])(?:[.):*}]|[ \t]*(?:\n|\Z))"
+)
 _CROISSANT = "http://mlcommons.org/croissant/"
 _CROISSANT_TERMS = (
     "citeAs column equivalentProperty extract field fileProperty fileObject fileSet format "
