@@ -40,13 +40,15 @@ def tell(message: str) -> None:
 
 
 def print_results(results: Results, as_json: bool, in_full: int) -> None:
-    """The first `in_full` models in detail, then all of them side by side, then the verdict."""
+    """The first `in_full` models in detail. What matters most comes last, to stay in view."""
     if as_json:
         click.echo(msgspec.json.encode(results))
         return
     shown = results.models[: in_full or (len(results.models) == 1)]
     for score in shown:
-        _print_model(results, score)
+        _print_details(score)
+    for score in shown:
+        _print_summary(results, score)
     if len(results.models) > 1:
         _print_ranking(results, {score.model for score in shown})
     if results.link:
@@ -56,15 +58,20 @@ def print_results(results: Results, as_json: bool, in_full: int) -> None:
     _print_rotation(results.release, results.rotation)
 
 
-def _print_model(results: Results, score: Score) -> None:
+def _print_summary(results: Results, score: Score) -> None:
     counts = ", ".join(f"{n:,} {name}" for name, n in msgspec.structs.asdict(score.counts).items())
-    _heading(f"{score.model}: {score.accuracy:.1%} of {results.items:,} items")
+    replied = score.replied.raw
+    partial = f", {replied.value:.1%} of the {replied.count:,} with a reply"
+    whole = f"{score.model}: {score.accuracy:.1%} of {results.items:,} items"
+    _heading(whole + partial if score.counts.missing else whole)
     _say(f"{counts}.")
     for finding in results.diagnoses[score.model]:
         _say(f"{finding.label.capitalize()}: {finding.reason}")
-    if score.counts.missing:
-        _say("The figures below leave out the missing replies.")
     click.echo()
+
+
+def _print_details(score: Score) -> None:
+    _heading(f"{score.model}, on the items with a reply\n")
     columns = ["count", "accuracy (95%)", "chance", "corrected (95%)"]
     _table(["", *columns], list(_accuracy_rows(score)))
     _table(["Gap", "first", "second", "points (95%)"], list(_gap_rows(score)))
