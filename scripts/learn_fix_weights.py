@@ -163,7 +163,7 @@ def learn(examples: Sequence[Example], terms: Features) -> Features:
             del weights[term]
 
     scores = np.array([total(row, weights) for row in rows])
-    undecided = np.flatnonzero(is_open(scores))
+    undecided = np.flatnonzero(is_open(scores)).tolist()
     rows = [examples[n].closer | {"closer_bias": 1.0} for n in undecided]
     start = {name: weights.get(name, 0.0) for row in rows for name in row}
     return weights | fit(

@@ -69,7 +69,7 @@ def _from_options(table: Table) -> Iterator[Attempt]:
         strongest = np.abs(weights[:-1]).argmax()
         cue = CUES[columns[strongest]]
         leader = cue.most if weights[strongest] > 0 else cue.least
-        yield Attempt(family, f"a learned blend, led by {leader}", scores)
+        yield Attempt(family, f"a learned blend ({family}), led by {leader}", scores)
 
     bag, terms = _bag(map(option_terms, table.texts), table.spread(table.groups))
     if terms:

@@ -20,7 +20,7 @@ PATH_SIGNS = {
     "new_source": (-1.0, "it adds a source file"),
     "lost_source": (-1.0, "it moves or deletes a source file"),
     "tests": (0.5, "it changes tests too"),
-    "focused": (0.5, "it pairs a test with a change to one or two source files"),
+    "focused": (0.5, "what it tests is a narrow change"),
     "manual": (-0.6, "it changes the documentation too"),
 }
 LINE_SIGNS = {

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from builder._audit import ABLATIONS, Fields, Question, ablate, audit, read_questions
 from builder._cli import main
-from tests.support.questions import fair_questions, planted
+from tests.support.nonsense import fair_questions, planted
 from tests.support.records import make_defect, make_item
 
 ROW = {"question": "Which?", "choices": ["x", "y", "z"], "answer": 1}

@@ -7,7 +7,7 @@ import pytest
 
 from builder._audit import audit
 from builder._records import NONE_OF_THESE
-from tests.support.questions import fair_questions, phrase, planted
+from tests.support.nonsense import fair_questions, phrase, planted
 
 
 def overall(questions):
