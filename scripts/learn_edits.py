@@ -66,11 +66,14 @@ def edits_of(defect: Defect) -> Iterator[tuple[bool, str, str]]:
     faulty, fixed = parse_function(language, defect.before), parse_function(language, fixed_text)
     if faulty is None or fixed is None:
         return
-    for change in changes(faulty, fixed):
+    found = changes(faulty, fixed)
+    for change in found:
         if change.pair and not change.is_of_statements:
             old, new = change.pair
             if old.has("call.name") and new.has("call.name"):
-                yield True, min(old.text, new.text), max(old.text, new.text)
+                # Only a name that changed alone is known to fit the other's arguments.
+                if len(found) == 1:
+                    yield True, min(old.text, new.text), max(old.text, new.text)
             elif holes := kept_parts(old, new):
                 before, after = abstracted(faulty, old, holes), abstracted(fixed, new, holes)
                 if before and after:

@@ -3,6 +3,6 @@
 from builder._context.gather import gather
 
 # Raise this whenever the same defect would get another context.
-VERSION = 1
+VERSION = 2
 
 __all__ = ["VERSION", "gather"]

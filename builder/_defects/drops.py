@@ -20,6 +20,7 @@ DROP_REASONS = {
     "function_too_long": f"changes a function of more than {_limits.FUNCTION_LINES} lines",
     "too_many_functions": f"changes more than {_limits.FIX_FUNCTIONS} functions",
     "change_too_large": "rewrites so much that no line can be called the faulty one",
+    "doubtful": "may be a feature, a change of design or a build fix, or hold more than the fix",
     "tangled": "mixes the fix with other changes that cannot be told from it",
 }
 

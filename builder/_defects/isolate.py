@@ -1,53 +1,22 @@
 """From a fix commit to its defect."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
 
 from builder import _limits
+from builder._defects.doubts import doubts_about, require_clear_bug
 from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.kinds import KINDS, kind_of
+from builder._defects.places import Place, changed_places
 from builder._defects.regression import regression_tests
 from builder._defects.symptom import symptom_of, topic_of
-from builder._defects.untangle import Fix, untangle
+from builder._defects.tangles import require_one_small_fix
 from builder._records import Commit, Defect, Isolation, Objects, Site, digest, timestamp
 from builder._syntax.canonical import shape
-from builder._syntax.changes import Change, changes
 from builder._syntax.languages import file_role
-from builder._syntax.lines import tokens
-from builder._syntax.outline import Span
-from builder._syntax.tree import Function, parse_function
 
 # Lines that a commit may change in a source file, comments and new helpers included.
 _MOST_DIFF_LINES = 300
-_MOST_EDITS = 5
-_MOST_FAULTY_LINES = 12
-_ADMITS_MORE = re.compile(r"(?i)\b(?:refactor|clean ?up|simplif|tidy|rework|while (?:at it|here))")
-
-
-@dataclass(frozen=True)
-class _Place:
-    """One function whose behaviour the commit changed."""
-
-    site: Site
-    name: str
-    fix: Fix
-
-    @cached_property
-    def changes(self) -> list[Change]:
-        return changes(self.fix.faulty, self.fix.fixed)
-
-    @cached_property
-    def tokens(self) -> tuple[Counter[str], Counter[str]]:
-        """The tokens that the fix took out, and those that it put in."""
-        old, new = (Counter(map(shape, f.leaves)) for f in (self.fix.faulty, self.fix.fixed))
-        return old - new, new - old
-
-    @property
-    def names(self) -> set[str]:
-        return {token for side in self.tokens for token in side if re.fullmatch(r"[$@]*\w+", token)}
 
 
 def screen(commit: Commit) -> str:
@@ -63,14 +32,15 @@ def screen(commit: Commit) -> str:
     return "" if all(c.blob and c.old_blob for c in sources) else "adds_or_removes_files"
 
 
-def isolate(commit: Commit, objects: Objects, repo: str) -> Isolation:
-    """The defect that a commit fixed, on the assumption that it is a fix."""
+def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -> Isolation:
+    """The defect that a commit fixed, given how certain it is to be a fix."""
     try:
         if reason := screen(commit):
             raise DroppedError(reason)
-        files = _source_files(commit, objects)
-        places = _places(files)
-        _require_one_small_fix(places, commit.message)
+        files = source_files(commit, objects)
+        places = changed_places(files)
+        require_one_small_fix(files, places, commit.message)
+        require_clear_bug(doubts_about(commit, files, places, certainty))
     except DroppedError as drop:
         harmless = drop.reason == "no_behaviour_change"
         return Isolation(
@@ -79,7 +49,7 @@ def isolate(commit: Commit, objects: Objects, repo: str) -> Isolation:
     return Isolation(defect=_defect(commit, objects, repo, files, places))
 
 
-def _source_files(commit: Commit, objects: Objects) -> list[ChangedFile]:
+def source_files(commit: Commit, objects: Objects) -> list[ChangedFile]:
     changed = [c for c in commit.changes if file_role(c.path) == "source" and c.blob != c.old_blob]
     files = [ChangedFile(change, objects) for change in changed]
     files = [file for file in files if not file.after.is_generated]
@@ -91,93 +61,7 @@ def _source_files(commit: Commit, objects: Objects) -> list[ChangedFile]:
     return files
 
 
-def _places(files: list[ChangedFile]) -> list[_Place]:
-    outside: list[str] = []
-    for file in files:
-        found = file.functions
-        if found.removed:
-            raise DroppedError("adds_or_removes_functions", found.removed[0].symbol)
-        removed, added = found.removed_outside, found.added_outside
-        # The very same lines on both sides were moved, not laid out anew.
-        if tokens(" ".join(removed)) != tokens(" ".join(added)) or (removed and removed == added):
-            if found.removed_outside:
-                raise DroppedError("outside_function", file.change.path)
-            outside += tokens(" ".join(found.added_outside))
-    places = []
-    for file in files:
-        for before, after in file.functions.pairs:
-            places += filter(None, [_place(file, before, after)])
-            if len(places) > _limits.FIX_FUNCTIONS:
-                raise DroppedError("too_many_functions")
-    # A new constant or field is harmless if it is only there for the fixed function to use.
-    helpers = " ".join(file.after.text_of(span) for file in files for span in file.functions.added)
-    used = {*filter(str.isidentifier, tokens(helpers))}.union(*(place.names for place in places))
-    if outside and used.isdisjoint(outside):
-        raise DroppedError("outside_function")
-    if not places:
-        adds = any(file.functions.added for file in files)
-        if not adds and any(file.functions.changes_imports for file in files):
-            raise DroppedError("imports_only")
-        raise DroppedError("adds_or_removes_functions" if adds else "no_behaviour_change")
-    return sorted(places, key=lambda place: -len(place.site.lines))
-
-
-def _place(file: ChangedFile, before: Span, after: Span) -> _Place | None:
-    old_text, new_text = file.before.text_of(before), file.after.text_of(after)
-    if old_text == new_text:
-        return None
-    if before.end - before.start > _limits.FUNCTION_LINES:
-        raise DroppedError("function_too_long", before.symbol)
-    old, new = parse_function(file.language, old_text), parse_function(file.language, new_text)
-    if old is None or new is None:
-        raise DroppedError("unparsable", before.symbol)
-    fix = untangle(old, new)
-    if fix is None:
-        return None
-    site = Site(
-        path=file.change.old_path,
-        symbol=before.symbol,
-        before=old_text,
-        after=new_text,
-        start_line=before.start + 1,
-        lines=tuple(before.start + 1 + line for line in fix.faulty_lines),
-        edits=fix.edits,
-        after_path=file.change.path,
-        after_start_line=after.start + 1,
-    )
-    return _Place(site, before.name, fix)
-
-
-def _require_one_small_fix(places: list[_Place], message: str) -> None:
-    edits = [edit for place in places for edit in place.site.edits]
-    faulty = sum(len(place.site.lines) for place in places)
-    if faulty > _MOST_FAULTY_LINES or faulty + sum(len(e.added) for e in edits) > _limits.FIX_LINES:
-        raise DroppedError("change_too_large")
-    if len(edits) > _MOST_EDITS or (len(edits) > 2 and _ADMITS_MORE.search(message)):
-        raise DroppedError("tangled")
-    for place in places:
-        others = [other for other in places if other is not place]
-        if others and not any(_are_related(place, other) for other in others):
-            raise DroppedError("tangled", f"{place.site.symbol} shares nothing with the rest")
-    fix = places[0].fix
-    if len(places) == 1 and _arity(fix.faulty) != _arity(fix.fixed):
-        raise DroppedError("new_parameter", places[0].site.symbol)
-    edited = [node for c in places[0].changes for node in (*c.old, *c.new)]
-    if edited and all(node.within("import") for node in edited):
-        raise DroppedError("imports_only")
-
-
-def _arity(function: Function) -> int:
-    return sum(len(node.operands) for node in function.find("parameters")[:1])
-
-
-def _are_related(one: _Place, other: _Place) -> bool:
-    """Whether two changes touch the same names, make the same edit, or one calls the other."""
-    calls = one.name in tokens(other.site.after) or other.name in tokens(one.site.after)
-    return calls or bool(one.names & other.names) or one.tokens == other.tokens
-
-
-def _fingerprint(places: list[_Place]) -> str:
+def _fingerprint(places: list[Place]) -> str:
     """Two halves, for the faulty and the fixed code. A change that undoes it has them swapped."""
     sides: tuple[list[str], list[str]] = ([], [])
     for place in places:
@@ -192,7 +76,7 @@ def _fingerprint(places: list[_Place]) -> str:
 
 
 def _defect(
-    commit: Commit, objects: Objects, repo: str, files: list[ChangedFile], places: list[_Place]
+    commit: Commit, objects: Objects, repo: str, files: list[ChangedFile], places: list[Place]
 ) -> Defect:
     main = places[0]
     language = main.fix.faulty.language.name

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Indel
 from builder._defects.drops import DroppedError
 from builder._records import Edit
 from builder._syntax.canonical import behaviour, has_telling_word, is_logging
+from builder._syntax.changes import Change, changes
 from builder._syntax.comments import uncommented
 from builder._syntax.languages import Language
 from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
@@ -30,6 +31,7 @@ class Fix:
     fixed: Function
     # Counted from 0. For an insertion, the line before it.
     faulty_lines: tuple[int, ...]
+    changes: list[Change]
 
 
 def untangle(before: Function, after: Function) -> Fix | None:
@@ -78,9 +80,22 @@ def _smallest_fix(
         if rest and not _plainly_matter([edit], before, after) and applied(rest):
             edits = rest
     fixed = applied(edits)
-    edits = _joined(edits)
+    if fixed is None:
+        return None
+    edits, found = _joined(edits), changes(before, fixed)
     lines = {line for edit in edits for line in _faulty_lines(edit, old_lines)}
-    return fixed and Fix(before, tuple(edits), fixed, tuple(sorted(lines)))
+    # A line that was only wrapped or renamed in the midst of the fix holds no change to the tree.
+    lines = {line for line in lines if any(_touches(before, c, line) for c in found)} or lines
+    return Fix(before, tuple(edits), fixed, tuple(sorted(lines)), found)
+
+
+def _touches(before: Function, change: Change, line: int) -> bool:
+    if change.old:
+        # Code inserted before a statement, or around it, is counted at the line above.
+        return change.old[0].line - change.is_of_statements <= line <= change.old[-1].last_line
+    following = (node.line for node in change.parent.visible if node.start >= change.offset)
+    first = before.text.count("\n", 0, change.offset)
+    return first - 1 <= line <= next(following, change.parent.last_line + 1)
 
 
 def _code(language: Language, text: str) -> list[str]:

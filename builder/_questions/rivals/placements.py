@@ -137,7 +137,7 @@ def _heading(node: Node) -> str:
 
 
 def _first_token(node: Node) -> str:
-    first = node.operands[0].leaves()[0]
+    first = next(iter(node.operands[0].leaves()), node)
     return first.type if first.has("string", "number") else first.text
 
 

@@ -1,0 +1,103 @@
+"""The functions whose behaviour a commit changed."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from builder import _limits
+from builder._defects.drops import DroppedError
+from builder._defects.files import ChangedFile
+from builder._defects.untangle import Fix, untangle
+from builder._records import Site
+from builder._syntax.canonical import shape
+from builder._syntax.changes import Change
+from builder._syntax.lines import tokens
+from builder._syntax.outline import Span
+from builder._syntax.tree import parse_function
+
+
+@dataclass(frozen=True)
+class Place:
+    """One function whose behaviour the commit changed."""
+
+    site: Site
+    name: str
+    fix: Fix
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.fix.changes
+
+    @cached_property
+    def tokens(self) -> tuple[Counter[str], Counter[str]]:
+        """The tokens that the fix took out, and those that it put in."""
+        old, new = (Counter(map(shape, f.leaves)) for f in (self.fix.faulty, self.fix.fixed))
+        return old - new, new - old
+
+    @property
+    def names(self) -> set[str]:
+        return {token for side in self.tokens for token in side if re.fullmatch(r"[$@]*\w+", token)}
+
+
+def changed_places(files: list[ChangedFile]) -> list[Place]:
+    """The one with the most faulty lines comes first."""
+    for file in files:
+        found = file.functions
+        if found.removed:
+            raise DroppedError("adds_or_removes_functions", found.removed[0].symbol)
+        if found.removed_outside and not _is_laid_out_anew(
+            found.removed_outside, found.added_outside
+        ):
+            raise DroppedError("outside_function", file.change.path)
+    places: list[Place] = []
+    for file in files:
+        for before, after in file.functions.pairs:
+            places += filter(None, [_place(file, before, after)])
+            if len(places) > _limits.FIX_FUNCTIONS:
+                raise DroppedError("too_many_functions")
+    if not places:
+        raise DroppedError(_why_no_place(files))
+    return sorted(places, key=lambda place: -len(place.site.lines))
+
+
+def _is_laid_out_anew(removed: list[str], added: list[str]) -> bool:
+    """The very same lines on both sides were moved instead."""
+    return removed != added and tokens(" ".join(removed)) == tokens(" ".join(added))
+
+
+def _why_no_place(files: list[ChangedFile]) -> str:
+    changes = [file.functions for file in files]
+    if any(each.added_outside and not each.removed_outside for each in changes):
+        return "outside_function"
+    if any(each.added for each in changes):
+        return "adds_or_removes_functions"
+    return (
+        "imports_only" if any(each.changes_imports for each in changes) else "no_behaviour_change"
+    )
+
+
+def _place(file: ChangedFile, before: Span, after: Span) -> Place | None:
+    old_text, new_text = file.before.text_of(before), file.after.text_of(after)
+    if old_text == new_text:
+        return None
+    if before.end - before.start > _limits.FUNCTION_LINES:
+        raise DroppedError("function_too_long", before.symbol)
+    old, new = parse_function(file.language, old_text), parse_function(file.language, new_text)
+    if old is None or new is None:
+        raise DroppedError("unparsable", before.symbol)
+    fix = untangle(old, new)
+    if fix is None:
+        return None
+    site = Site(
+        path=file.change.old_path,
+        symbol=before.symbol,
+        before=old_text,
+        after=new_text,
+        start_line=before.start + 1,
+        lines=tuple(before.start + 1 + line for line in fix.faulty_lines),
+        edits=fix.edits,
+        after_path=file.change.path,
+        after_start_line=after.start + 1,
+    )
+    return Place(site, before.name, fix)
