@@ -41,7 +41,9 @@ process.on("uncaughtException", (error) => {
 
 (async () => {
   for (const file of process.argv.slice(2)) {
-    await import(pathToFileURL(file));
+    // An old tape cannot wait, and starts at the first pause.
+    if (tape.wait) await import(pathToFileURL(file));
+    else require(resolve(file));
     while (files.length < tape.getHarness()._tests.length) files.push(file);
   }
   tape.run?.();
