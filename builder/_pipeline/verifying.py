@@ -16,8 +16,7 @@ from builder._pipeline.executors import open_executor
 from builder._pipeline.mining import distinct_locations, rebuild_items
 from builder._pipeline.progress import Progress
 from builder._pipeline.tasks import Task, one_step, run_tasks, surviving
-from builder._records import Context, Defect, Proof, Record, Version
-from builder._records.proofs import Recipe
+from builder._records import Context, Defect, Proof, Recipe, Record, Version
 from builder._store import Store
 
 NO_TEST = "the fix changed no test"

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from builder import _limits
-from builder._records import Commit, Defect, Objects, Version
-from builder._records.proofs import Recipe
+from builder._records import Commit, Defect, Objects, Recipe, Version
 from builder._syntax import file_role
 from builder._verify import node_tests, python_tests, recipe_tests
 from builder._verify.checkout import Changes, Checkout

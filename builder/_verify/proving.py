@@ -6,8 +6,7 @@ from msgspec.structs import replace
 
 from builder._errors import BuilderError
 from builder._limits import PROOF_TRIALS
-from builder._records import Defect, Proof, Version, digest
-from builder._records.proofs import Recipe
+from builder._records import Defect, Proof, Recipe, Version, digest
 from builder._verify import versions
 from builder._verify.bench import AUTOMATIC, Bench, History, open_bench
 from builder._verify.checkout import TamperedError

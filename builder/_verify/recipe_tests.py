@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 from builder._errors import BuilderError
-from builder._records.proofs import Recipe
+from builder._records import Recipe
 from builder._verify import sandbox
 from builder._verify.checkout import ROOT, Checkout, find
 from builder._verify.environments import Environments, install
@@ -106,7 +106,7 @@ def read_junit(text: str) -> Iterator[Event]:
                 yield Event("unloadable", test, last_words(fault.text or ""))
                 continue
             if message.lower() in ("", "failed", "failure"):
-                message = fault.text or ""
+                message = fault.text or case.findtext("system-out", "")
             yield Event("failed", test, message if kind in message else f"{kind}: {message}")
         if not faults and case.find("skipped") is None:
             yield Event("passed", test)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from builder._errors import BuilderError
-from builder._records.proofs import Recipe
+from builder._records import Recipe
 from builder._verify import require_sandbox
 from tests.support.repos import Repository
 

@@ -1,9 +1,10 @@
-"""Ordinary projects with no configuration, installed by the real pip and npm."""
+"""Ordinary projects, built by the real pip, npm and cmake."""
 
 import json
 
 import pytest
 
+from builder._records import Recipe
 from tests.support.repos import Repository
 from tests.support.sandbox import FAULTY, FIXED, REGRESSION, sample_project
 
@@ -88,3 +89,27 @@ def test_a_node_project(tmp_path, proof_of, packages, test):
         "TypeError: Cannot read properties of undefined (reading 'value')"
     )
     assert not list(tmp_path.glob("environments/*/node_modules/eslint"))
+
+
+def test_a_c_project_with_its_own_commands(tmp_path, proof_of):
+    faulty = "int last(int *items, int size) {\n    return items[size - 2];\n}\n"
+    fixed = faulty.replace("- 2", "- 1")
+    build = "cmake_minimum_required(VERSION 3.21)\nproject(paging C)\nenable_testing()\n"
+    build += "add_executable(last tests/last.c paging.c)\nadd_test(NAME last COMMAND last)\n"
+    test = "#include <stdio.h>\nint last(int *, int);\nint main(void) {\n"
+    test += '    int got = last((int[]){7, 8, 9}, 3);\n    printf("got %d", got);\n'
+    test += "    return got != 9;\n}\n"
+    repository = Repository(tmp_path / "repo")
+    repository.commit("Add paging", {"CMakeLists.txt": build, "paging.c": faulty})
+    repository.commit("Fix wrong last item", {"paging.c": fixed, "tests/last.c": test})
+    recipe = Recipe(
+        install="cmake -B build",
+        test="cmake -B build && cmake --build build && ctest --test-dir build --output-junit"
+        " junit.xml",
+        results="build/junit.xml",
+    )
+    versions = [fixed.replace("- 1", "- 3"), fixed.replace("size -", "absent -")]
+    proof = proof_of(repository, recipe, versions=versions)
+    assert [case.failure for case in proof.fail_to_pass] == ["got 8"]
+    assert [trial.status for trial in proof.trials] == ["passes", "fails", "fails", "broken"]
+    assert proof.trials[2].results[0].failure == "got 7"
