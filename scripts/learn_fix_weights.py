@@ -51,7 +51,7 @@ PLACES = {
     "subject": 0.7,
     "aside": 0.2,
     "body": 0.3,
-    "merge": 0.5,
+    "merge": 0.8,
     "changelog": 0.4,
 }
 

@@ -49,12 +49,14 @@ def first_look(commit: Commit, message: Message) -> Evidence:
             and not (topics()[mention.topic].ambiguous and mention.place in ("subject", "aside"))
         ]
         evidence |= _clues(merged, 1 / math.sqrt(commit.merge_size))
+    # A merge of one commit names the fault as well as its subject could.
+    named = max((c.strength for name, c in evidence.items() if _names_fault(name)), default=0.0)
     if any(map(names_upkeep, said)):
         for name, clue in evidence.items():
             if topics()[name.partition(" ")[0]].lean > 0:
                 evidence[name] = clue._replace(strength=clue.strength * _DISCOUNT_FOR_UPKEEP)
-    if not any(m.place != "body" and topics()[m.topic].lean >= _FAULT_LEAN for m in said):
-        evidence["no_fault_named"] = Clue()
+    if named < 1:
+        evidence["no_fault_named"] = Clue(1 - named)
     return evidence | dict.fromkeys(path_signs(commit), Clue())
 
 
@@ -62,6 +64,11 @@ def closer_look(commit: Commit, objects: Objects) -> Evidence:
     """What the changed lines and the changelog show."""
     signs = dict.fromkeys(line_signs(commit, objects) + test_signs(commit, objects), Clue())
     return signs | _clues(changelog_mentions(commit, objects), 1.0)
+
+
+def _names_fault(name: str) -> bool:
+    topic, _, place = name.partition(" in ")
+    return place != "body" and topics()[topic].lean >= _FAULT_LEAN
 
 
 def names_upkeep(mention: Mention) -> bool:

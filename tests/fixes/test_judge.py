@@ -133,6 +133,11 @@ def test_a_merge_speaks_for_its_commits_in_proportion():
     assert among_many == verdict("Start pages at one")
 
 
+def test_a_merge_of_one_commit_can_be_the_only_witness():
+    merge = "Merge pull request #7 from someone/paging\n\nFix paginate skipping the first page"
+    assert verdict("Update paging.py", merge_message=merge, merge_size=1).is_fix
+
+
 def test_the_change_settles_a_vague_message():
     message = "Count pages from one when paginating"
     commented = {"shop/paging.py": (BEFORE, b"# Pages count from 1.\n" + BEFORE)}
