@@ -25,12 +25,11 @@ def builder(*arguments: object) -> None:
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
-def score_simulated_models(store: Path) -> None:
-    items = list(read_records(store / "items.jsonl", Item))
-    cutoff = median_low({item.group: item.fixed_at[:10] for item in items}.values())
+def score_simulated_models(store: Path, items: list[Item]) -> None:
+    cutoff = median_low({item.group: item.fixed_at[:7] for item in items}.values())
     knows = {
         "simulated solver": {item.id for item in items if seeded(item.id).random() < 0.8},
-        "simulated recall": {item.id for item in items if item.fixed_at[:10] <= cutoff},
+        "simulated recall": {item.id for item in items if item.fixed_at[:7] <= cutoff},
         "simulated guess": set(),
     }
     for model, known in knows.items():
@@ -43,13 +42,14 @@ def score_simulated_models(store: Path) -> None:
         builder("score", store, store / f"{model}.jsonl", "--cutoff", cutoff)
 
 
-def photograph(report: Path) -> bytes:
+def photograph(report: Path, item: Item) -> bytes:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 760})
+        page = browser.new_page(viewport={"width": 1280, "height": 1020})
         page.goto(report.as_uri())
-        page.get_by_role("button", name="repair").first.click()
-        page.wait_for_selector("#item h3:text('repair')")
+        page.locator("#list li", has_text=item.symbol).get_by_text(item.task).first.click()
+        page.wait_for_selector(f".permalink:text('{item.id}')")
+        page.click("#reveal")
         return page.screenshot(full_page=True)
 
 
@@ -57,10 +57,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         store = Path(folder) / "store"
         builder("demo", "--out", store)
-        score_simulated_models(store)
+        items = list(read_records(store / "items.jsonl", Item))
+        score_simulated_models(store, items)
         builder("report", store)
-        picture = Image.open(io.BytesIO(photograph(store / "report.html")))
-    picture.convert("RGB").quantize(128, dither=Image.Dither.NONE).save(PICTURE, optimize=True)
+        repairs = (item for item in items if (item.task, item.variant) == ("repair", "base"))
+        shortest = min(repairs, key=lambda item: item.prompt.count("\n"))
+        picture = Image.open(io.BytesIO(photograph(store / "report.html", shortest)))
+    picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(PICTURE, optimize=True)
 
 
 if __name__ == "__main__":

@@ -65,6 +65,8 @@ def _print_summary(results: Results, score: Score) -> None:
     whole = f"{score.model}: {score.accuracy:.1%} of {results.items:,} items"
     _heading(whole + partial if score.counts.missing else whole)
     _say(f"{counts}.")
+    if hard := score.hard_groups:
+        _say(f"Hard tier: every twin right in {hard.raw.value:.1%} of {hard.raw.count:,} groups.")
     for finding in results.diagnoses[score.model]:
         _say(f"{finding.label.capitalize()}: {finding.reason}")
     click.echo()

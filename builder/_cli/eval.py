@@ -33,8 +33,8 @@ def command(
 ) -> None:
     """Run a model through Inspect, and score it.
 
-    It is sent every prompt, and each base question again with the code, the symptom or all but
-    the options withheld. If the run stops, the same command carries on where it left off.
+    It is sent every prompt, and each question again with the code, the symptom or all but the
+    options withheld. If the run stops, the same command carries on where it left off.
     """
     from builder._pipeline.evaluating import evaluate
     from builder._pipeline.exams import open_exam

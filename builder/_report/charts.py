@@ -84,7 +84,7 @@ def timeline(scores: Sequence[Mapping[str, Any]]) -> Timeline:
         Line(
             score["model"],
             [point(period) for period in score["periods"]],
-            score["before_and_after"] and (_month_number(score["cutoff"]) + 1 - start) / span,
+            score["before_and_after"] and (_end(score["cutoff"]) - start) / span,
         )
         for score in scores
     ]
@@ -97,6 +97,11 @@ def timeline(scores: Sequence[Mapping[str, Any]]) -> Timeline:
 
 def _month_number(date: str) -> int:
     return int(date[:4]) * 12 + int(date[5:7]) - 1
+
+
+def _end(date: str) -> float:
+    """The end of a day or a month, in months."""
+    return _month_number(date) + int(date[8:] or 31) / 31
 
 
 def _task(item: Item) -> str:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Keyword, Operator
+from pygments.token import Comment, Keyword, Operator, is_token_subtype
 from pygments.util import ClassNotFound
 
 _SAMPLES = 300
@@ -34,9 +34,9 @@ def vocabulary(language: str, texts: Iterable[str]) -> dict[str, list[str]]:
 
 def _is_keyword(lexer: Lexer, word: str) -> bool:
     kind, _ = next(lexer.get_tokens(f"{word} x"))
-    return kind in Keyword or kind in Operator.Word
+    return is_token_subtype(kind, Keyword) or is_token_subtype(kind, Operator.Word)
 
 
 def _is_comment(lexer: Lexer, marker: str) -> bool:
     kind, _ = next(lexer.get_tokens(f"{marker} a remark */"))
-    return kind in Comment and kind not in Comment.Preproc
+    return is_token_subtype(kind, Comment) and not is_token_subtype(kind, Comment.Preproc)

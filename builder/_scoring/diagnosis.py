@@ -10,6 +10,8 @@ MEMORY_GAP = 0.05
 SHORTCUT_LEAD = 0.15
 POSITION_EXCESS = 0.10
 SKILL = 0.05
+# A memory gap this wide, though its interval proves nothing, is too wide to vouch for a model.
+SUSPECT_GAP = 0.25
 # Corrected accuracy must be known to lie under this, for a model to be called a guesser.
 GUESSING = 0.25
 # The share of replies that may pick nothing before the score says more about format than skill.
@@ -74,6 +76,10 @@ def _habits(score: Score) -> Iterator[Finding]:
 def _skill(score: Score) -> Finding:
     raw, corrected = score.replied.raw, score.replied.corrected
     against = f"It scores {raw.value:.0%} where chance is {score.replied.chance:.0%}"
+    memory = max((g.gap.value for g in (score.before_and_after, score.disguise) if g), default=0)
+    if corrected.low > SKILL and memory > SUSPECT_GAP:
+        doubt = f"but drops {100 * memory:.0f} points where memory cannot help, which may be luck"
+        return Finding("inconclusive", f"{against}, {doubt}.")
     if corrected.low > SKILL:
         tests = {
             "a cut-off": score.before_and_after,

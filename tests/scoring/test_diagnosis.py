@@ -43,6 +43,11 @@ def test_a_short_run_neither_diagnoses_nor_retires():
     assert sum_up("1", ITEMS, []).rotation.verdict == "unscored"
 
 
+def test_a_memoriser_is_not_vouched_for_when_the_evidence_is_thin():
+    items = [item for item in ITEMS if item.fixed_at < "2026-07"] + ITEMS[36:42]
+    assert labels(sum_up("1", items, [simulate(models.memoriser, items)])) == ["inconclusive"]
+
+
 def test_what_was_not_tested_is_said():
     results = sum_up("1", ITEMS, [simulate(models.memoriser, ITEMS, cutoff="")])
     assert "Not tested against a cut-off." in results.diagnoses["memoriser"][0].reason

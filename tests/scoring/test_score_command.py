@@ -116,3 +116,11 @@ def test_a_reply_cut_inside_an_emoji_is_still_read(builder, release, tmp_path):
     path = write_replies(tmp_path / "r.jsonl", {ITEMS[0].id: RIGHT[ITEMS[0].id] + " \ud83d"})
     result = builder("score", release("1", ITEMS[:1]), path, "--json")
     assert json.loads(result.stdout)["accuracy"] == 1
+
+
+def test_the_hard_tier_is_summed_up_by_group(builder, release, tmp_path):
+    items = make_exam(2, tier="hard")
+    replies = write_replies(tmp_path / "r.jsonl", {item.id: item.target for item in items[1:]})
+    shown = builder("score", release("1", items), replies).stdout
+    assert "r: 91.7% of 12 items, 100.0% of the 11 with a reply" in shown
+    assert "every twin right in 75.0% of 4 groups" in shown
