@@ -26,7 +26,7 @@ from builder._store import Store
 
 Vector = NDArray[np.float64]
 # Penalties on the squared weights. Tokens are many and sparse, so they get the heavier one.
-MEASURE_PENALTY, TOKEN_PENALTY = 1.0, 4.0
+MEASURE_PENALTY, TOKEN_PENALTY = 0.5, 4.0
 
 
 @dataclass
@@ -46,8 +46,8 @@ def example_of(case: Case, draft: Draft) -> Example:
         row[cues.token_cues(design.options[0])] += 1
         for option in design.options:
             row[cues.token_cues(option)] -= 1 / len(design.options)
-    priors = np.array([design.weight for design in draft.designs])
-    return Example(sparse.csr_matrix(rows), priors / priors.sum())
+    priors = np.array([cues.prior(design) for design in draft.designs])
+    return Example(sparse.csr_matrix(rows), priors / sum(each.weight for each in draft.designs))
 
 
 def fit(examples: list[Example]) -> tuple[Vector, float]:

@@ -24,8 +24,9 @@ CLEAR_WITH_TEST, CLEAR_WITHOUT_TEST = 0.5, 0.72
 
 _CLAIMS_BUG = re.compile(r"(?i)\b(?:fix|bug|hotfix)")
 _OF_BUILD = re.compile(
-    r"(?i)\b(?:workaround|work around|compil|warning|undefined (?:reference|symbol)|ambigu|gcc|clang"
-    r"|msvc|miri|[almtu]b?san|sanitizer|constexpr|overload|lint\b|clippy|build|deprecat|c\+\+\d)"
+    r"(?i)\b(?:workaround|work around|compil|warning|undefined (?:reference|symbol)|ambigu"
+    r"|gcc|clang|msvc|miri|[almtu]b?san|sanitizer|constexpr|overload|lint\b|clippy|build|deprecat"
+    r"|c\+\+\d)"
 )
 _OF_DESIGN = re.compile(
     r"(?i)\b(?:instead of|now\b|change|improve|adjust|polish|disallow|validat|consisten|default"

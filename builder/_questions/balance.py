@@ -18,7 +18,7 @@ from builder._records import Record
 
 WEIGHTS_FILE = Path(__file__).with_name("balance.json")
 # A defect whose designs have at least this mean weight always gets its question.
-SURE_WEIGHT = 0.4
+SURE_WEIGHT = 0.25
 
 
 class Weights(Record, frozen=True, kw_only=True):
@@ -42,7 +42,7 @@ def preferred_designs(case: Case, draft: Draft) -> list[Design]:
         scores = [by_tokens[option] for option in design.options]
         score = scores[0] - sum(scores) / len(scores)
         score += sum(weights[number] * value for number, value in cues.of_measures(design))
-        masses.append(design.weight * math.exp(max(-50, min(50, score / 1000))))
+        masses.append(cues.prior(design) * math.exp(max(-50, min(50, score / 1000))))
     source = case.random("balance", draft.task, draft.tier)
     if source.random() * SURE_WEIGHT * sum(design.weight for design in draft.designs) >= sum(
         masses

@@ -35,6 +35,10 @@ MEASURES = (
     "size of body",
     "symptom words in body",
     "share of symptom words in body",
+    "symptom words on nearby lines",
+    "symptom words in its block",
+    "depth in the code",
+    "others that make the same sort of change",
     "likeness to the others",
     "likeness to the nearest",
     "distance from the others",
@@ -44,7 +48,12 @@ MEASURES = (
 # For each measure, the right option's rank and its distance from the mean; then the tokens.
 _PER_MEASURE = RANKS + 1
 CUE_COUNT = len(MEASURES) * _PER_MEASURE + TOKEN_BUCKETS
-_HEADING = re.compile(r"(?mi)^(?:after )?line \d+: ?|\bline \d+")
+_SINGLED_OUT = 0.05
+_COMMON_WORDS = words(
+    "the and for not with that this self return const let var new def end else true false null"
+    " none nil err error string int void get set value when line must case where before needs"
+)
+_HEADING = re.compile(r"(?mi)^(?:after )?line \d+(?:, indented like line \d+)?: ?|\bline \d+")
 
 
 @dataclass(frozen=True)
@@ -52,8 +61,12 @@ class _Profile:
     text: str
     measures: tuple[float, ...]
     buckets: frozenset[int]
+    # How strongly its less common words echo the symptom.
+    hint: float
     name: str
     body_tokens: frozenset[str]
+    # Which kinds of token an edit adds and removes.
+    change: tuple[frozenset[str], ...]
 
 
 class Cues:
@@ -70,6 +83,8 @@ class Cues:
         symptom = case.symptom.text.partition("\n\n")[2]
         self._symptom_words = words(symptom)
         self._symptom_tokens = set(tokens(symptom))
+        self._lines = draft.shown[0].split("\n") if draft.shown else [""]
+        self._hints = [words(line) & self._symptom_words for line in self._lines]
         self._profiles: dict[Option, _Profile] = {}
 
     def profile(self, option: Option) -> _Profile:
@@ -105,13 +120,30 @@ class Cues:
             len(option.body),
             len(body_words & self._symptom_words),
             len(body_words & self._symptom_words) / (len(body_words) + 1),
+            *self._surroundings(min(option.line, len(self._lines) - 1)),
         )
-        features = {*every, *(f"^{t}" for t in added[:1]), *(f"${t}" for t in added[-1:])}
+        features = {
+            *every,
+            *(own_words if option.body else ()),
+            *(f"^{t}" for t in added[:1]),
+            *(f"${t}" for t in added[-1:]),
+        }
         features |= {f"{a} {b}" for a, b in pairwise(map(_class_of, every))}
         features |= {f"+{t}" for t in new} | {f"-{t}" for t in gone} if option.version else set()
         buckets = frozenset(zlib.crc32(each.encode()) % TOKEN_BUCKETS for each in features)
         name = "".join(re.findall(r"(\w+)`", text)[:1]) if option.body else ""
-        return _Profile(text, measures, buckets, name, frozenset(tokens(option.body)))
+        telling = (words(name) & shared if name else shared) - _COMMON_WORDS
+        hint = sum(1 / max(self._code_words[word], 2) for word in sorted(telling))
+        change = tuple(frozenset(map(_class_of, side)) for side in (new, gone) if option.version)
+        return _Profile(text, measures, buckets, hint, name, frozenset(tokens(option.body)), change)
+
+    def _surroundings(self, line: int) -> tuple[float, ...]:
+        depths = [len(indentation(each)) for each in self._lines]
+        outside = [number for number, depth in enumerate(depths) if depth < depths[line]]
+        start = max((number for number in outside if number < line), default=0)
+        end = min((number for number in outside if number > line), default=len(depths))
+        near, block = self._hints[max(line - 2, 0) : line + 3], self._hints[start:end]
+        return len(set().union(*near)), sum(map(len, block)) / len(block), depths[line]
 
     def of_measures(self, design: Design) -> Iterator[tuple[int, float]]:
         """The numbers and values of the cues that come from measures."""
@@ -130,12 +162,21 @@ class Cues:
         others = [self.profile(each) for each in rest]
         likeness = sorted(Indel.normalized_similarity(own.text, other.text) for other in others)
         return (
+            sum(own.change == other.change for other in others),
             round(sum(likeness), 6),
             likeness[-1],
             sum(abs(option.line - other.line) for other in rest),
             sum(other.name in own.body_tokens for other in others),
             sum(own.name in other.body_tokens for other in others),
         )
+
+    def prior(self, design: Design) -> float:
+        """A design's weight, lowered if the symptom's words single out an option, right or wrong.
+
+        Balance on average is not enough there: a reader who matches words feels told.
+        """
+        *_, second, first = sorted(self.profile(option).hint for option in design.options)
+        return design.weight * (_SINGLED_OUT if first > 2 * second + 0.15 else 1)
 
     def token_cues(self, option: Option) -> list[int]:
         """The numbers of the cues for an option's tokens. A design's value for each is the

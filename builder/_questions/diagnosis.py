@@ -58,7 +58,8 @@ def _of_change(faulty: Function, change: Change) -> Diagnosis | None:
 def _of_insertion(change: Change) -> Diagnosis | None:
     following = next((n for n in change.parent.operands if n.start >= change.offset), None)
     is_check = any(node.find("condition") for node in change.new)
-    return following and (causes.LACKS_CHECK if is_check else causes.LACKS_STEP, following)
+    cause = causes.LACKS_CHECK if is_check else causes.LACKS_STEP
+    return (cause, following) if following else None
 
 
 def _of_statements(change: Change) -> Diagnosis | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from builder._records import Edit
@@ -44,6 +45,8 @@ def numbered(code: str, first: int) -> str:
 
 def patch(lines: Sequence[str], edits: Sequence[Edit], first: int) -> str:
     """Edits to a function whose first line has the number `first`."""
+    if len(edits) == 1 and (insertion := _lone_insertion(lines, edits[0], first)):
+        return insertion
     margin = margin_of(lines)
     printed = []
     for edit in edits:
@@ -58,3 +61,14 @@ def patch(lines: Sequence[str], edits: Sequence[Edit], first: int) -> str:
             *(f"{mark} {line.removeprefix(margin)}".rstrip() for mark, line in rows),
         ]
     return "\n".join(printed)
+
+
+def _lone_insertion(lines: Sequence[str], edit: Edit, first: int) -> str:
+    """Placed by numbers alone, so that only the code can show whether the place is right."""
+    depth = margin_of(edit.added)
+    above = takewhile(lambda n: lines[n].startswith(depth), range(edit.start - 1, 0, -1))
+    peers = [n for n in (*above, edit.start) if n < len(lines) and indentation(lines[n]) == depth]
+    if edit.start != edit.end or not peers:
+        return ""
+    heading = f"after line {first + edit.start - 1}, indented like line {first + peers[0]}:"
+    return "\n".join([heading, *(f"+ {line.removeprefix(depth)}".rstrip() for line in edit.added)])

@@ -8,10 +8,14 @@ from builder._privacy import scrubbed
 from builder._questions.printing import dedented, fenced
 from builder._records import CaseResult, Defect, Proof, RegressionTest
 from builder._syntax.comments import without_comments
-from builder._syntax.languages import language_named
+from builder._syntax.languages import language_named, language_of
 
 _TEST_CHARACTERS = 4000
 _FAILURE_CHARACTERS = 600
+_ASSERTS = re.compile(
+    r"(?i)assert|expect|should|check|verif|requir|equal|must|raise|throw|validat|want|test|eq_"
+    r"|\bt\.\w+\(|\bis_\w*\("
+)
 _NUMBERED = re.compile(r"(?i)(?<![a-z])((?:test_?)?(?:issue|bug|gh|ticket|pr))[-_ #]*\d{2,}")
 _TICKET_IN_NAME = re.compile(r"(?<=\b[Tt]est)(\w*?)_?\d{3,}")
 
@@ -35,7 +39,7 @@ def symptom_for(defect: Defect, proof: Proof | None) -> Symptom | None:
         return Symptom("\n\n".join(parts), True, failing)
     # Tests that were run and did not tell the versions apart are no symptom.
     is_refuted = proof is not None and proof.status == "unproved"
-    listings = _within_budget([test_listing(defect, test) for test in defect.tests])
+    listings = _within_budget([test_listing(defect, t) for t in defect.tests if _checks(t)])
     if listings and not is_refuted:
         is_data = not defect.tests[0].name
         noun = "test data was" if is_data else "test was" if len(listings) == 1 else "tests were"
@@ -63,6 +67,13 @@ def _is_run_of(result: CaseResult, test: RegressionTest) -> bool:
     return bool(name) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", result.test))
 
 
+def _checks(test: RegressionTest) -> bool:
+    """Whether it states what should happen, and is no mere helper or scrap of set-up."""
+    heading, _, body = test.text.strip().partition("\n")
+    is_case = re.search(r"(?i)test|\bit\b|fact|theory", heading)
+    return not test.name or bool(_ASSERTS.search(body) or (is_case and test.is_whole))
+
+
 def _within_budget(listings: list[str]) -> list[str]:
     kept: list[str] = []
     for listing in listings:
@@ -77,8 +88,11 @@ def test_listing(defect: Defect, test: RegressionTest) -> str:
         lines = [line for line in test.text.split("\n") if not re.match(r"\s*(#|//|--) ", line)]
         name = _anonymous(PurePosixPath(test.path).name)
         return f"In `{name}`:\n" + fenced(dedented(_anonymous("\n".join(lines))))
-    code = without_comments(language_named(defect.language, test.path), test.text)
-    return fenced(dedented(_anonymous(code)), defect.language)
+    # A project's tests need not be in its own language.
+    language = language_named(defect.language, test.path)
+    if not test.path.endswith(language.grammar.extensions):
+        language = language_of(test.path) or language
+    return fenced(dedented(_anonymous(without_comments(language, test.text))), language.name)
 
 
 def _anonymous(code: str) -> str:

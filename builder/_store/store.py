@@ -100,5 +100,7 @@ class Store:
     def _mined(self, name: str) -> Path:
         if not (self.folder / name).exists():
             advice = "Run `builder mine` or `builder demo` first."
+            if (demo := self.folder / "demo" / name).exists():
+                advice = f"For the demo's, add --out {demo.parent}."
             raise BuilderError(f"{self.folder} holds no {name}. {advice}")
         return self.folder / name

@@ -28,7 +28,7 @@ def indentation(line: str) -> str:
 def line_hunks(before: Sequence[str], after: Sequence[str]) -> list[Edit]:
     """The fewest edits that turn one list of lines into the other."""
     hunks: list[Edit] = []
-    for tag, start, end, new_start, new_end in Indel.opcodes(before, after):
+    for tag, start, end, new_start, new_end in Indel.opcodes(before, after).as_list():
         if tag != "equal":
             added = tuple(after[new_start:new_end])
             if hunks and hunks[-1].end == start:

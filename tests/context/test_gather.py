@@ -15,7 +15,8 @@ def unrelated():
 OTHERS = {
     "shop/money.py": "def round_cents(x):\n    return x\n\ndef add_tax(x):\n    return x\n",
     "shop/rates.py": "def get_rate():\n    pass\n\ndef get(x):\n    pass\n",
-    "shop/order.py": "def total(x):\n    return ship_cost(line_price(x))\n\ndef ship_cost(x):\n    pass\n",
+    "shop/order.py": "def total(x):\n    return ship_cost(line_price(x))\n"
+    "\ndef ship_cost(x):\n    pass\n",
     "tests/test_order.py": "def test_it():\n    line_price(1)\n",
 }
 

@@ -97,7 +97,8 @@ def test_trace_offers_callers_and_callees_in_other_files():
     code = SHIPPING.replace("cost = 5", "cost = base_cost(order)")
     others = {
         "shop/rates.py": f"def base_cost(x):\n{body}\ndef sales_tax(x):\n{body}",
-        "shop/order.py": f"from sample import shipping\ndef total(x):\n    shipping(sales_tax(x))\n{body}",
+        "shop/order.py": "from sample import shipping\n"
+        f"def total(x):\n    shipping(sales_tax(x))\n{body}",
     }
     shown = options(case_of(code, "cost += 2", "cost += 3", others=others), trace)
     assert shown[0] == "`shipping` in sample.py"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from builder._questions.case import Place
 from builder._questions.rivals.removals import stands_alone
 from builder._syntax.changes import Change
-from builder._syntax.flow import EXITS, always_exits, flow_of, is_guard, places
+from builder._syntax.flow import always_exits, flow_of, is_guard, places
 from builder._syntax.lines import indentation
 from builder._syntax.tree import Function, Node
 
@@ -65,14 +65,17 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
         if any(flow.definitions[s] & read and s.core.has("assignment") for s in between):
             return WrongGap(gap, "it would come before the value that it needs is set")
         return None
+    if right.block is not gap.block and always_exits(right.block.operands[-1]):
+        return WrongGap(gap, "it would be past the exit that the faulty path takes")
     inserted = [inner for node in change.new for inner in node.walk() if inner.is_statement]
     written = set().union(*(fixed.definitions[statement] for statement in inserted))
+    # A check, or a change to an object, often works as well a little later. A value does not.
     if any(flow.uses[statement] & written for statement in between):
-        is_call = all(statement.core.has("call") for statement in inserted)
-        return WrongGap(gap, "it would come after the value is used", is_near_miss=is_call)
+        targets = [node for each in change.new for node in each.find("assignment.target")]
+        is_value = bool(targets) and all(node.is_variable for node in targets)
+        return WrongGap(gap, "it would come after the value is used", is_near_miss=not is_value)
     if any(map(is_guard, change.new)) and any(flow.uses[s] & read for s in between):
-        acts = any(s.find(*EXITS, "loop") or s.core.has("call") for s in between)
-        return WrongGap(gap, "it would come after the code that it protects", is_near_miss=not acts)
+        return WrongGap(gap, "it would come after the code that it protects", is_near_miss=True)
     return None
 
 

@@ -6,7 +6,6 @@ cover every combination on the chosen axes, so none is the centre that the other
 
 import math
 import random
-from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 
@@ -15,14 +14,15 @@ from builder._questions.drafts import Design, Option
 from builder._questions.printing import quoted
 from builder._questions.rivals.placements import Placement, Replacement, placements
 from builder._questions.rivals.swaps import Swap, swappable, swaps_for
-from builder._syntax.canonical import shape
-from builder._syntax.lines import line_hunks, splice
+from builder._syntax.canonical import DISJUNCTIONS, shape
+from builder._syntax.lines import line_hunks, splice, words
 from builder._syntax.tree import Node
 
 _MOST_SLOTS = 14
 _SAMPLES = 80
-# Changing one of two mentions of a name makes a patch that does not hang together.
-_INCOHERENT = 0.1
+# A name that the rest of the patch echoes less than the real one does not hang together with it.
+_INCOHERENT = 0.05
+_LEAST_CREDIBILITY = 0.3
 # Only the code can tell one place from another, so this is the axis to prefer.
 _PLACE = 4
 
@@ -99,7 +99,8 @@ class Grid:
         self, shapes: list[tuple[int, ...]], source: random.Random, *, near_misses: bool
     ) -> list[Design]:
         """Grids of the given shapes, such as two axes of two values each."""
-        axes = [[d for d in axis if near_misses or not d.is_near_miss] for axis in self.axes]
+        axes = [[d for d in axis if d.credibility >= _LEAST_CREDIBILITY] for axis in self.axes]
+        axes = [[d for d in axis if near_misses or not d.is_near_miss] for axis in axes]
         found: dict[frozenset[Deviation], Design] = {}
         for _ in range(_SAMPLES):
             sizes = source.choice(shapes)
@@ -153,7 +154,6 @@ def fresh_leaves(place: Place) -> set[Node]:
 def _slots(case: Case, site: int, place: Place) -> list[Axis]:
     fresh, usable = fresh_leaves(place), swappable(place.fixed)
     lines = {leaf.line for leaf in fresh}
-    beside = Counter(n.text for n in usable if n.has("name") and n not in fresh and n.line in lines)
     groups: dict[object, list[Node]] = {}
     for node in usable:
         if node in fresh and node.has("name", "string"):
@@ -164,23 +164,46 @@ def _slots(case: Case, site: int, place: Place) -> list[Axis]:
         ):
             groups[node] = [node]
     written = {leaf.text for leaf in fresh}
+    printed = [leaf for leaf in place.fixed.leaves if leaf.named and leaf.line in lines]
+    printed += [leaf for change in place.changes for node in change.old for leaf in node.leaves()]
     axes = []
     for nodes in list(groups.values())[: 4 * _MOST_SLOTS]:
         if not any(node.has("binding") for node in nodes):
-            factor = _INCOHERENT if beside[nodes[0].text] else 1
+            around = words(" ".join(leaf.text for leaf in printed if leaf not in nodes))
             swaps = swaps_for(case, place.fixed, nodes[0])
             # A patch that says one thing twice, where the real one says two, looks like a slip.
             swaps = [s for s in swaps if s.text not in written or s.node.has("operator", "number")]
-            axes.append([_deviation(site, swap, nodes, factor) for swap in swaps])
+            may_not_run = not _surely_runs(place, nodes[0])
+            axes.append([_deviation(site, swap, nodes, around, may_not_run) for swap in swaps])
     return [axis for axis in axes if axis][:_MOST_SLOTS]
 
 
-def _deviation(site: int, swap: Swap, nodes: list[Node], factor: float) -> Deviation:
+def _surely_runs(place: Place, node: Node) -> bool:
+    """Whether the failing test must depend on this token, and not just on the rest of the fix."""
+    new = [each for change in place.changes for each in change.new]
+    checks = sum(len(each.find("condition")) for each in new)
+    is_one_of_many = any(
+        outer.operator in DISJUNCTIONS or (outer.has("collection") and len(outer.operands) > 1)
+        for outer in node.ancestors()
+        if any(each.holds(outer) for each in new)
+        and any(_is_new(o, place) for o in outer.operands if not o.holds(node))
+    )
+    return checks <= 1 and len(place.changes) <= 2 and not is_one_of_many
+
+
+def _is_new(node: Node, place: Place) -> bool:
+    return shape(node) not in shape(place.faulty.root)
+
+
+def _deviation(
+    site: int, swap: Swap, nodes: list[Node], around: set[str], may_not_run: bool
+) -> Deviation:
     changed = nodes[:1] if swap.kind == "negation" else nodes
+    echoes, echoed = (len(words(text) & around) for text in (swap.text, swap.node.text))
     return Deviation(
         f"It is the real fix with {quoted(swap.text)} for {quoted(swap.node.text)}.",
-        swap.credibility * factor,
-        swap.is_near_miss,
+        swap.credibility * (_INCOHERENT if echoes < echoed else 1),
+        swap.is_near_miss or may_not_run,
         site,
         tuple((node.start, node.end, swap.text) for node in changed),
     )

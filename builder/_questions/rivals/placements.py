@@ -200,19 +200,20 @@ def _fit(function: Function, old: Node, node: Node, *, is_wrapped: bool) -> floa
     if not is_wrapped:
         return 0
     if is_truth(old) or is_truth(node):
-        is_whole = node.parent is not None and not node.has("group") and node.bare is node
-        is_condition = node.has("condition") or (
-            node.parent and node.parent.has("group") and node.parent.has("condition")
+        is_whole = any(
+            each.has("condition") and each.bare is node for each in (node, node.parent) if each
         )
-        return float(bool(is_truth(old) and is_whole and is_condition))
+        return float(is_truth(old) and is_whole)
     if old.is_variable and node.is_variable:
         return 0.7 * any(name == node.text for name, _ in lookalikes(function, old))
     if is_number(function, old) and is_number(function, node) and not node.has("number"):
         return 0.6
-    is_alike = (
-        old.type == node.type and old.parent and node.parent and old.parent.type == node.parent.type
+    has_same_type = old.named and old.type == node.type
+    return (
+        0.3
+        if has_same_type and old.parent and node.parent and old.parent.type == node.parent.type
+        else 0
     )
-    return 0.3 if is_alike and old.named else 0
 
 
 def may_compensate(function: Function, faulty: Node, other: Node) -> bool:

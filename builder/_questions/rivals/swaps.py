@@ -12,6 +12,9 @@ from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
 from builder._syntax.values import ARITHMETIC, is_number, is_truth, lookalikes
 
+# The credibility of a swap that is valid, but that reads as a mistake even out of context.
+_STRAINED = 0.15
+
 
 @dataclass(frozen=True)
 class Swap:
@@ -66,23 +69,24 @@ def _operator(function: Function, node: Node, parent: Node, other: str) -> Itera
         # Making a declaration compound, or the reverse, leaves a name without a value.
         numeric = any(is_number(function, operand) for operand in parent.operands)
         if numeric and old != "=":
-            yield Swap(node, other, "operator", 0.7)
+            yield Swap(node, other, "operator", _STRAINED)
     elif old in ARITHMETIC:
         if any(is_number(function, operand) for operand in parent.operands):
-            yield Swap(node, other, "operator", 1 if old in "+-" else 0.3)
+            yield Swap(node, other, "operator", 1 if old in "+-" else _STRAINED)
     elif old in MIRRORED:
-        yield Swap(node, other, "operator", 1, is_near_miss=old[0] == other[0])
+        is_strictness = old[0] == other[0]
+        yield Swap(node, other, "operator", 1 if is_strictness else 0.4, is_strictness)
     elif old in LOGICAL:
         yield Swap(node, other, "operator", 0.5, is_near_miss=True)
     else:
         is_opposite = NEGATED.get(old) == other
-        yield Swap(node, other, "operator", 0.25, is_near_miss=not is_opposite)
+        yield Swap(node, other, "operator", _STRAINED, is_near_miss=not is_opposite)
 
 
 def _literals(case: Case, node: Node) -> Iterator[Swap]:
     if node.has("number") and node.text.isdecimal() and len(node.text) < 3:
         value = int(node.text)
-        is_offset = node.parent is not None and node.parent.operator in ARITHMETIC
+        is_offset = node.parent is not None and node.parent.operator.rstrip("=") in ARITHMETIC
         for other in (value + 1, value - 1):
             if other > 0 or (other == 0 and not is_offset):
                 yield Swap(node, str(other), "constant", 0.7)
@@ -101,7 +105,9 @@ def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
         beside = {leaf.text for leaf in whole.leaves()}
         for name, likeness in lookalikes(function, node)[:4]:
             if name not in beside:
-                yield Swap(node, name, "variable", min(likeness, 3) / 2)
+                yield Swap(
+                    node, name, "variable", min(likeness, 3) / 2, is_near_miss=is_truth(node)
+                )
     elif node.has("call.name", "member.name"):
         kind = "call" if node.has("call.name") else "member"
         for name, credibility in vocabulary_of(case).members_like(function, node):
@@ -120,9 +126,9 @@ def _negations(function: Function, node: Node) -> Iterator[Swap]:
     if statement and (len(statement.find("block")) > 1 or "unless " in statement.text):
         return
     if node.has("not") and len(node.operands) == 1:
-        yield Swap(node, node.operands[0].text, "negation", 0.15)
+        yield Swap(node, node.operands[0].text, "negation", _STRAINED)
     elif node.has("name", "member", "call"):
-        yield Swap(node, function.language.settings.negation + node.text, "negation", 0.15)
+        yield Swap(node, function.language.settings.negation + node.text, "negation", _STRAINED)
 
 
 def _idioms(function: Function, node: Node) -> Iterator[Swap]:

@@ -97,7 +97,8 @@ class Vocabulary:
                 is_global = node.is_variable and not scopes_of(function).resolve(node)
                 if is_global and not node.has("call.name", "member.object"):
                     known[node.text] = known.get(node.text) or _setting(node) == _setting(name)
-        return self._ranked(name.text, known)
+        alike = {other: fits for other, fits in known.items() if words(other) & words(name.text)}
+        return self._ranked(name.text, alike)
 
     def strings_like(self, string: Node) -> list[tuple[str, float]]:
         known = {
@@ -113,10 +114,15 @@ class Vocabulary:
     def _ranked(self, name: str, known: dict[str, bool]) -> list[tuple[str, float]]:
         """`known` says of each name whether it was seen in the same setting."""
         scored = []
+        is_tag = not _style(name).startswith("lower")
         for other, fits in known.items():
             shared = len(words(name) & words(other))
-            is_tag = not _style(name).startswith("lower")
-            if other != name and _style(other) == _style(name) and fits + bool(shared) + is_tag:
+            # One thing in common is not enough: `return KeyError` is no rival to `return Empty`.
+            if (
+                other != name
+                and _style(other) == _style(name)
+                and fits + min(shared, 2) + is_tag > 1
+            ):
                 hinted = bool(words(other) & self._symptom_words)
                 scored.append((other, 0.25 * 2 ** (fits + min(shared, 2) + hinted)))
         return sorted(scored, key=lambda pair: -pair[1])[:_MOST]

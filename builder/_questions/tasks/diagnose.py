@@ -25,7 +25,8 @@ def draft(case: Case) -> Draft | None:
     right = _option(case, cause, at, "Right: it describes what the real fix changed.")
     others = [node for node in swappable(place.faulty) if node.named and _is_apart(place, at, node)]
     ends = _statements_after_wrong_gaps(place, cause, at, others)
-    pool, grids, source = [], [], case.random("diagnose")
+    pool: list[Option] = []
+    grids, source = [], case.random("diagnose")
     for each in CAUSES:
         candidates = ends if each in (LACKS_CHECK, LACKS_STEP) else others
         nodes = [node for node in candidates if each.fits(place.faulty, node)]

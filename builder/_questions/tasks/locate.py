@@ -121,12 +121,8 @@ def _gaps(case: Case, place: Place) -> list[Option]:
         right.line: _option(case, right.line - 1, "after line", "Right: the fix added code here.")
     }
     for wrong in wrong_gaps(place, change, right):
-        # A line does not say at which depth to insert, so neighbours of the right one are unclear.
-        if abs(wrong.gap.line - right.line) > wrong.is_near_miss * 3:
+        if not wrong.is_near_miss:
             rationale = f"Wrong: here, {wrong.reason}. It is another gap between statements."
-            credibility = _OFF_THE_PATH if wrong.is_near_miss else 1
-            options.setdefault(
-                wrong.gap.line,
-                _option(case, wrong.gap.line - 1, "after line", rationale, credibility),
-            )
+            option = _option(case, wrong.gap.line - 1, "after line", rationale)
+            options.setdefault(wrong.gap.line, option)
     return list(options.values())

@@ -14,6 +14,7 @@ _RELATIONS = {
     "callee": "The faulty function calls it.",
     "caller": "It calls the faulty function.",
     "sibling": "It is called by a caller of the faulty function.",
+    "neighbour": "It stands beside the faulty function.",
 }
 _ONE_FILE = 0.25
 
@@ -42,7 +43,7 @@ def draft(case: Case) -> Draft | None:
             rationale = f"Wrong: the fix left it alone. {_RELATIONS[definition.relation]}"
             shown[_option(case, definition, rationale)] = definition
 
-    def code(view: View, chosen: Sequence[Option]) -> str:
+    def listing(view: View, chosen: Sequence[Option]) -> str:
         # With "none of the others" the faulty function may be absent, as a wrong one may be.
         definitions = [shown[option] for option in chosen if option in shown]
         ordered = sorted(definitions, key=lambda each: case.random("trace", each.symbol).random())
@@ -53,7 +54,7 @@ def draft(case: Case) -> Draft | None:
         task="trace",
         introduction=f"A {case.language.settings.title} project has a bug in one of its functions.",
         ask="Which function is at fault, and has to change?",
-        code=code,
+        code=listing,
         shown=(),
         designs=[
             Design(each.options, 1 if len({shown[o].path for o in each.options}) > 1 else _ONE_FILE)
@@ -68,10 +69,13 @@ def _option(case: Case, definition: Definition, rationale: str) -> Option:
         lambda view: title(definition.symbol, definition.path),
         rationale,
         body=case.code_of(definition),
+        credibility=case.code_of(definition).count("\n") + 1,
     )
 
 
 def _is_connected(definitions: list[Definition]) -> bool:
-    """A sibling belongs only beside a caller that links it to the rest."""
+    """The faulty function needs a caller or a callee beside it, and a sibling its caller."""
+    relations = {each.relation for each in definitions}
     called = {t for each in definitions if each.relation == "caller" for t in tokens(each.text)}
-    return all(each.name in called for each in definitions if each.relation == "sibling")
+    is_linked = all(each.name in called for each in definitions if each.relation == "sibling")
+    return is_linked and not relations.isdisjoint({"caller", "callee"})
