@@ -48,6 +48,11 @@ def _is_worded(node: Node) -> bool:
     return node.has("string") and bool(re.search(r"\w\w", node.text))
 
 
+def is_expression(pattern: str) -> bool:
+    """Whether a pattern can stand for a value, unlike `*$a`, `$a = 0` or `($a, Error)`."""
+    return not re.search(r"^[*&?]|^\(.*,|(?<![=!<>])=(?!=)|\w\$", pattern)
+
+
 def kept_parts(old: Node, new: Node) -> dict[str, str]:
     """A hole for each of the largest expressions that stand on both sides."""
     in_new = {shape(node) for node in new.walk()}
@@ -76,7 +81,7 @@ def edits_of(defect: Defect) -> Iterator[tuple[bool, str, str]]:
                     yield True, min(old.text, new.text), max(old.text, new.text)
             elif holes := kept_parts(old, new):
                 before, after = abstracted(faulty, old, holes), abstracted(fixed, new, holes)
-                if before and after:
+                if before and after and is_expression(before) and is_expression(after):
                     yield False, before, after
 
 

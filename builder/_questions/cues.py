@@ -79,10 +79,8 @@ class Cues:
         self._code_counts = Counter(code_tokens)
         self._code_pairs = set(pairwise(code_tokens))
         self._code_words = Counter(word for line in code.split("\n") for word in words(line))
-        # The first paragraph is our own wording.
-        symptom = case.symptom.text.partition("\n\n")[2]
-        self._symptom_words = words(symptom)
-        self._symptom_tokens = set(tokens(symptom))
+        self._symptom_words = case.symptom.words
+        self._symptom_tokens = set(tokens(case.symptom.quoted))
         self._lines = draft.shown[0].split("\n") if draft.shown else [""]
         self._hints = [words(line) & self._symptom_words for line in self._lines]
         self._profiles: dict[Option, _Profile] = {}

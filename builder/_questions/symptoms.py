@@ -9,6 +9,7 @@ from builder._questions.printing import dedented, fenced
 from builder._records import CaseResult, Defect, Proof, RegressionTest
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named, language_of
+from builder._syntax.lines import words
 
 _TEST_CHARACTERS = 4000
 _FAILURE_CHARACTERS = 600
@@ -27,6 +28,15 @@ class Symptom:
     is_specific: bool
     # The tests that were seen to fail, with how they did.
     failing: tuple[tuple[RegressionTest, CaseResult], ...] = ()
+
+    @property
+    def quoted(self) -> str:
+        """The text without its first paragraph, which is our own wording."""
+        return self.text.partition("\n\n")[2]
+
+    @property
+    def words(self) -> set[str]:
+        return words(self.quoted)
 
 
 def symptom_for(defect: Defect, proof: Proof | None) -> Symptom | None:

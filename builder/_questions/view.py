@@ -88,7 +88,7 @@ class View:
         wanted = [each for each in self._case.definitions("added") if each.name in shared]
         wanted += sorted(self._case.definitions("callee"), key=lambda each: each.name not in named)
         shown, room = [], _DEFINITION_CHARACTERS
-        for definition in wanted:
+        for definition in dict.fromkeys(wanted):
             if (size := len(self._case.code_of(definition))) <= room:
                 shown.append(self.definition(definition))
                 room -= size

@@ -2,6 +2,7 @@
 
 import random
 
+from builder._questions.rivals.gaps import gap_of, wrong_gaps
 from builder._questions.rivals.grid import Grid
 from builder._questions.rivals.removals import removals
 from builder._questions.rivals.swaps import swaps_for
@@ -39,21 +40,16 @@ def test_a_grid_covers_every_combination_so_that_the_fix_is_no_centre():
 
 
 def test_repair_offers_the_right_edit_in_the_wrong_place():
-    shown = options(case_of(SHIPPING, "    parcels =", GUARD), repair)
-    assert (
-        shown[0] == "after line 8:\n          return 0\n+     if not limit:\n+         return cost"
-    )
-    assert (
-        "after line 7:\n      if order.coupon:\n+         if not limit:\n+             return cost"
-        in shown
-    )
+    right, *wrong = options(case_of(SHIPPING, "    parcels =", GUARD), repair)
+    assert right == "after line 8, indented like line 7:\n+ if not limit:\n+     return cost"
+    assert "after line 7, indented like line 8:\n+ if not limit:\n+     return cost" in wrong
 
 
-def test_a_swap_uses_only_members_that_are_known_on_that_receiver():
-    case = case_of(SHIPPING, "cost = 5", "cost = 6")
-    function = case.main.faulty
-    (name,) = [node for node in function.leaves if node.text == "is_gift"]
-    assert {swap.text for swap in swaps_for(case, function, name)} == {"coupon", "is_abroad"}
+def test_a_swap_uses_only_like_members_that_are_known_on_that_receiver():
+    code = SHIPPING.replace("is_abroad", "has_gift_note").replace("5", "limit.is_gift_box")
+    case = case_of(code, "+= 2", "+= 3")
+    (name,) = [node for node in case.main.faulty.leaves if node.text == "is_gift"]
+    assert [swap.text for swap in swaps_for(case, case.main.faulty, name)] == ["has_gift_note"]
 
 
 def test_a_removal_leaves_no_name_without_a_value_and_no_empty_block():
@@ -75,11 +71,13 @@ def test_locate_offers_each_line_with_its_text_and_only_one_that_changed():
     assert len(wrong) == 8
 
 
-def test_locate_does_not_offer_a_gap_where_the_guard_would_work_as_well():
-    code = SHIPPING.replace("    parcels", "    order.touch()\n    parcels")
-    right, *wrong = options(case_of(code, "    parcels =", GUARD), locate)
-    assert right == "after line 9: order.touch()"
-    assert "after line 8: return 0" not in wrong
+def test_only_a_gap_where_the_guard_would_not_work_is_sure_to_be_wrong():
+    place = case_of(SHIPPING, "    parcels =", GUARD).main
+    (change,) = place.changes
+    found = wrong_gaps(place, change, gap_of(place.faulty, change))
+    # Only the path that has already returned is sure; none is earlier on the main path.
+    assert [each.gap.line for each in found if not each.is_near_miss] == [7]
+    assert [each.gap.line for each in found if len(each.gap.indent) == 4] == [9]
 
 
 def test_diagnose_says_in_which_direction_a_condition_is_wrong():

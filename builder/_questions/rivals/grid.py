@@ -6,6 +6,7 @@ cover every combination on the chosen axes, so none is the centre that the other
 
 import math
 import random
+import re
 from dataclasses import dataclass
 from itertools import product
 
@@ -164,18 +165,28 @@ def _slots(case: Case, site: int, place: Place) -> list[Axis]:
         ):
             groups[node] = [node]
     written = {leaf.text for leaf in fresh}
-    printed = [leaf for leaf in place.fixed.leaves if leaf.named and leaf.line in lines]
-    printed += [leaf for change in place.changes for node in change.old for leaf in node.leaves()]
+    printed = [leaf for each in case.places for leaf in _printed_leaves(each)]
     axes = []
     for nodes in list(groups.values())[: 4 * _MOST_SLOTS]:
         if not any(node.has("binding") for node in nodes):
-            around = words(" ".join(leaf.text for leaf in printed if leaf not in nodes))
+            around = _echoes(" ".join(leaf.text for leaf in printed if leaf not in nodes))
             swaps = swaps_for(case, place.fixed, nodes[0])
             # A patch that says one thing twice, where the real one says two, looks like a slip.
             swaps = [s for s in swaps if s.text not in written or s.node.has("operator", "number")]
             may_not_run = not _surely_runs(place, nodes[0])
             axes.append([_deviation(site, swap, nodes, around, may_not_run) for swap in swaps])
     return [axis for axis in axes if axis][:_MOST_SLOTS]
+
+
+def _printed_leaves(place: Place) -> list[Node]:
+    """The names and literals that a patch shows."""
+    lines = {leaf.line for leaf in fresh_leaves(place)}
+    old = [leaf for change in place.changes for node in change.old for leaf in node.leaves()]
+    return [leaf for leaf in place.fixed.leaves if leaf.line in lines and leaf.named] + old
+
+
+def _echoes(text: str) -> set[str]:
+    return words(text) | set(re.findall(r"\d+", text))
 
 
 def _surely_runs(place: Place, node: Node) -> bool:
@@ -199,7 +210,7 @@ def _deviation(
     site: int, swap: Swap, nodes: list[Node], around: set[str], may_not_run: bool
 ) -> Deviation:
     changed = nodes[:1] if swap.kind == "negation" else nodes
-    echoes, echoed = (len(words(text) & around) for text in (swap.text, swap.node.text))
+    echoes, echoed = (len(_echoes(text) & around) for text in (swap.text, swap.node.text))
     return Deviation(
         f"It is the real fix with {quoted(swap.text)} for {quoted(swap.node.text)}.",
         swap.credibility * (_INCOHERENT if echoes < echoed else 1),

@@ -150,6 +150,14 @@ def _of_replacement(place: Place, old: Node, new: Node) -> Iterator[Placement]:
         credibility = 1.0 if node is old else _fit(place.faulty, old, node, is_wrapped=bool(hole))
         if node is not old and not (credibility and _can_see(place, node.start, needed)):
             continue
+        # Brackets that the real edit needed would look odd beside another operator.
+        if (
+            new.has("group")
+            and node.parent
+            and old.parent
+            and node.parent.operator != old.parent.operator
+        ):
+            continue
         if not subjects <= {leaf.text for leaf in node.leaves()}:
             credibility *= 0.2
         indent = _indent(place.faulty, node)

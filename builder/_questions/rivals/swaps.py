@@ -1,5 +1,6 @@
 """Puts in place of a token or a small expression another that fits there."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -84,8 +85,9 @@ def _operator(function: Function, node: Node, parent: Node, other: str) -> Itera
 
 
 def _literals(case: Case, node: Node) -> Iterator[Swap]:
-    if node.has("number") and node.text.isdecimal() and len(node.text) < 3:
+    if node.has("number") and node.text in ("0", "1", "2"):
         value = int(node.text)
+        # Any other number means something, and its neighbours do not.
         is_offset = node.parent is not None and node.parent.operator.rstrip("=") in ARITHMETIC
         for other in (value + 1, value - 1):
             if other > 0 or (other == 0 and not is_offset):
@@ -96,7 +98,9 @@ def _literals(case: Case, node: Node) -> Iterator[Swap]:
 
 
 def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
-    if node.has("binding", "parameter", "shorthand", "label"):
+    # Which error is raised or caught is plain from the line itself.
+    is_error = re.search(r"(?:Error|Exception)$", node.text)
+    if is_error or node.has("binding", "parameter", "shorthand", "label"):
         return
     is_receiver = node.text in function.language.settings.receivers
     if scopes_of(function).resolve(node):

@@ -44,7 +44,7 @@ def _setting(node: Node) -> str:
 class Vocabulary:
     def __init__(self, case: Case) -> None:
         self._case = case
-        self._symptom_words = words(case.symptom.text.partition("\n\n")[2])
+        self._symptom_words = case.symptom.words
 
     @cached_property
     def _functions(self) -> list[Function]:

@@ -3,12 +3,13 @@
 from builder._questions.case import Case
 from builder._questions.drafts import Question
 from builder._questions.view import View
+from builder._syntax.lines import words
 
 _YES, _NO = "Yes, this version has the bug.", "No, in this version it is fixed."
 
 
 def questions(case: Case) -> list[Question]:
-    if not case.symptom.is_specific:
+    if not case.symptom.is_specific or _can_be_searched_for(case):
         return []
     source = case.random("detect")
     choices = tuple(source.sample([_YES, _NO], 2))
@@ -34,3 +35,9 @@ def questions(case: Case) -> list[Question]:
         )
         for variant, (version, answer, when) in zip(("base", "counterpart"), sides, strict=True)
     ]
+
+
+def _can_be_searched_for(case: Case) -> bool:
+    """Whether a word of the symptom stands in one version alone, so that a search would tell."""
+    differing = words(" ".join(case.faulty)) ^ words(" ".join(case.fixed))
+    return any(len(word) > 3 for word in differing & case.symptom.words)

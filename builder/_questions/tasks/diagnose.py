@@ -1,10 +1,9 @@
 """`diagnose`: the cause of the bug, in words."""
 
 from builder._questions.case import Case, Place
-from builder._questions.causes import CAUSES, LACKS_CHECK, LACKS_STEP, OPPOSITES, Cause
+from builder._questions.causes import CAUSES, LACKS_CHECK, LACKS_STEP, OF_CONTROL, OPPOSITES, Cause
 from builder._questions.diagnosis import diagnose
 from builder._questions.drafts import Design, Draft, Option, drawn, sampled_designs
-from builder._questions.rivals.gaps import gap_of, wrong_gaps
 from builder._questions.rivals.placements import may_compensate
 from builder._questions.rivals.swaps import swappable
 from builder._syntax.flow import exclusive
@@ -13,6 +12,7 @@ from builder._syntax.tree import Node
 # So that options often share their cause and differ in place, as well as the reverse.
 _SAME_CAUSE = 12
 _GRID_WEIGHT = 6
+_MISSING = (LACKS_CHECK, LACKS_STEP)
 _WRONG = "Wrong: the fix left that code alone. It is a common cause, claimed where it fits."
 
 
@@ -24,11 +24,13 @@ def draft(case: Case) -> Draft | None:
     cause, at = found
     right = _option(case, cause, at, "Right: it describes what the real fix changed.")
     others = [node for node in swappable(place.faulty) if node.named and _is_apart(place, at, node)]
-    ends = _statements_after_wrong_gaps(place, cause, at, others)
+    apart = [node for node in others if _cannot_stand_in(at, node)]
     pool: list[Option] = []
     grids, source = [], case.random("diagnose")
     for each in CAUSES:
-        candidates = ends if each in (LACKS_CHECK, LACKS_STEP) else others
+        # A missing check can be described in many ways, and placed anywhere on the failing path.
+        is_vague = each in _MISSING or (cause in _MISSING and each in OF_CONTROL)
+        candidates = apart if is_vague else others
         nodes = [node for node in candidates if each.fits(place.faulty, node)]
         credibility = (_SAME_CAUSE if each is cause else each.frequency) / max(len(nodes), 1)
         options = {_option(case, each, node, _WRONG, credibility): node for node in nodes}
@@ -66,16 +68,13 @@ def _is_apart(place: Place, at: Node, node: Node) -> bool:
     return not (sets_it and may_compensate(place.faulty, at, node))
 
 
-def _statements_after_wrong_gaps(
-    place: Place, cause: Cause, at: Node, others: list[Node]
-) -> list[Node]:
-    """The statements before which no new code could mend the bug."""
-    change = place.changes[0]
-    right = gap_of(place.faulty, change) if cause in (LACKS_CHECK, LACKS_STEP) else None
-    if right:
-        starts = {w.gap.offset for w in wrong_gaps(place, change, right) if not w.is_near_miss}
-        return [node for node in others if node.is_statement and node.start in starts]
-    return [node for node in others if node.is_statement and exclusive(at, node)]
+def _cannot_stand_in(at: Node, node: Node) -> bool:
+    """Whether no new check or step at `node` could mend a fault at `at`.
+
+    One on an earlier path could, by keeping the failing case from ever reaching the fault.
+    """
+    is_inside = not (node.statement and node.statement.parent and node.statement.parent.holds(at))
+    return exclusive(at, node) and (node.start > at.start or is_inside)
 
 
 def _option(case: Case, cause: Cause, node: Node, rationale: str, credibility: float = 1) -> Option:
