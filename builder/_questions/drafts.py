@@ -79,4 +79,11 @@ def sampled_designs(
     pool = drawn(pool, 24, source)
     samples = [drawn(pool, size - 1, source) for _ in range(_SAMPLED_DESIGNS)]
     distinct = {frozenset(sample): sample for sample in samples}
-    return [Design((right, *sample)) for sample in distinct.values()]
+    designs = (Design((right, *sample)) for sample in distinct.values())
+    return [design for design in designs if not _is_odd_one_out(design)]
+
+
+def _is_odd_one_out(design: Design) -> bool:
+    """Whether the right option has its line to itself, while wrong ones share theirs."""
+    right, *wrong = (option.line for option in design.options)
+    return right not in wrong and len(set(wrong)) < len(wrong)

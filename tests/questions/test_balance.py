@@ -6,6 +6,7 @@ from scipy import sparse
 
 from builder._questions import balance
 from builder._questions.cues import CUE_COUNT, _rank_shares
+from builder._questions.drafts import Option, sampled_designs
 from builder._questions.items import DRAFTS
 from scripts.learn_balance import Example, fit
 
@@ -35,3 +36,11 @@ def test_learned_weights_take_a_planted_cue_away():
         lean += example.cues.T @ masses / max(masses.sum(), balance.SURE_WEIGHT) / len(examples)
     assert abs(lean).max() < 0.01
     assert kept > 0.9
+
+
+def test_the_right_option_is_never_the_only_one_with_a_line_to_itself():
+    right, *pool = (Option(lambda view: "", "", line) for line in (1, 2, 2, 2, 3, 4))
+    designs = sampled_designs(right, pool, random.Random(0))
+    assert {tuple(sorted(o.line for o in each.options)) for each in designs} == {(1, 2, 3, 4)}
+    beside = Option(lambda view: "", "", 1)
+    assert sampled_designs(right, [beside, *pool[:2]], random.Random(0))

@@ -40,20 +40,14 @@ def draft(case: Case) -> Draft | None:
             for option in drawn(list(options), 6, source):
                 across = _option(case, OPPOSITES[cause], options[option], _WRONG)
                 grids.append(Design((right, opposite, option, across), _GRID_WEIGHT))
-    designs = [d for d in sampled_designs(right, pool, source) if _on_separate_lines(d)]
     return Draft(
         task="diagnose",
         introduction=f"The {case.language.settings.title} code below has a bug.",
         ask="What causes the bug?",
         code=lambda view, chosen: view.with_callees(case.faulty),
         shown=case.faulty,
-        designs=grids + designs,
+        designs=grids + sampled_designs(right, pool, source),
     )
-
-
-def _on_separate_lines(design: Design) -> bool:
-    """The right option has its line to itself, so the wrong ones must too."""
-    return len({option.line for option in design.options}) == len(design.options)
 
 
 def _is_apart(place: Place, at: Node, node: Node) -> bool:
