@@ -1,10 +1,12 @@
 """Looks up definitions and calls across the files of one commit."""
 
 import re
+from bisect import bisect_left
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from pathlib import PurePosixPath
 
 from builder._records import Objects
@@ -79,6 +81,17 @@ def _arity(file: SourceFile, span: Span) -> int | None:
     return len(parameters_of(function)) if function else None
 
 
+def _nearest_first(paths: Iterable[str], home: str) -> Iterator[str]:
+    """The paths under each folder around `home` in turn, from the innermost."""
+    remaining = sorted(paths)
+    for folder in PurePosixPath(home).parents[:-1]:
+        # "0" is the character after "/".
+        inside = slice(bisect_left(remaining, f"{folder}/"), bisect_left(remaining, f"{folder}0"))
+        yield from remaining[inside]
+        del remaining[inside]
+    yield from remaining
+
+
 class Project:
     """The source files of one language at one commit, nearest to `home` first."""
 
@@ -88,10 +101,9 @@ class Project:
         grammars = language.settings.grammars
         extensions = tuple(each for grammar in grammars for each in grammar.extensions)
         self._blobs = objects.files(commit)
-        paths = [p for p in self._blobs if p.endswith(extensions) and file_role(p) == "source"]
-        folders = [f"{folder}/" for folder in PurePosixPath(home).parents]
-        paths.sort(key=lambda path: (-sum(map(path.startswith, folders)), path))
-        self._paths = paths[:_NEAREST_FILES]
+        paths = _nearest_first(self._blobs, home)
+        sources = (p for p in paths if p.endswith(extensions) and file_role(p) == "source")
+        self._paths = list(islice(sources, _NEAREST_FILES))
 
     def _bytes(self, path: str) -> bytes:
         return _BLOBS.read(self._blobs.get(path, ""), self._objects)

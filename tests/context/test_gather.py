@@ -1,6 +1,7 @@
 from msgspec.structs import replace
 
 from builder._context import gather
+from builder._context.project import _nearest_first
 from tests.support.commits import MemoryHistory
 from tests.support.questions import mined
 
@@ -51,3 +52,9 @@ def test_a_proved_defect_gets_a_wide_context_of_bounded_size():
     wide = gather(replace(defect, evidence=("fail_to_pass",)), history)
     assert len(gather(defect, history).definitions) < 10
     assert 900 < len(wide.definitions) < 1100
+
+
+def test_files_are_searched_from_the_nearest_folder_outwards():
+    paths = ["a/b/c/x.py", "a/b/x.py", "a/b.py", "a/b0/x.py", "a/x.py", "a.py", "a0/x.py"]
+    assert list(_nearest_first(reversed(paths), "a/b/x.py")) == paths
+    assert list(_nearest_first(paths, "a.py")) == sorted(paths)
