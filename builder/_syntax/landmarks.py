@@ -8,12 +8,14 @@ four named groups: `container` starts a class, `function` a function, `prefix` a
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import pairwise
+
+import msgspec
 
 from builder._syntax.languages import Settings
 
 
-class _Mark(NamedTuple):
+class _Mark(msgspec.Struct):
     line: int
     indent: int
     kind: str
@@ -41,17 +43,21 @@ class Landmarks:
     def excerpt(self, lines: list[str], wanted: Iterable[int]) -> str | None:
         """The file with all blanked that encloses no wanted line. None if that is not safe."""
         kept = [""] * len(lines)
+        offsets: set[int] = set()
         for index in {bisect_right(self._lines, line) - 1 for line in wanted}:
             headings, first, following = self._around(index)
-            if any(map(self._may_be_quoted, [*headings, first])):
-                return None
+            offsets.update(mark.offset for mark in (*headings, first))
             for heading in headings:
                 kept[heading.line] = lines[heading.line]
             kept[first.line : following] = lines[first.line : following]
-        return "\n".join(kept).rstrip("\n") + "\n"
+        return None if self._any_quoted(offsets) else "\n".join(kept).rstrip("\n") + "\n"
 
-    def _may_be_quoted(self, mark: _Mark) -> bool:
-        return any(self._text.count(quote, 0, mark.offset) % 2 for quote in self._quotes)
+    def _any_quoted(self, offsets: set[int]) -> bool:
+        """Whether any offset follows an odd number of long quotes, and so may be in a string."""
+        stretches = pairwise([0, *sorted(offsets)])
+        return any(
+            self._text.count(quote, *each) % 2 for each in stretches for quote in self._quotes
+        )
 
     def _around(self, index: int) -> tuple[list[_Mark], _Mark, int | None]:
         """The classes around a landmark; where the outermost block in them starts, and ends."""
