@@ -8,6 +8,7 @@ from builder._records import Edit, FileChange, Objects
 from builder._syntax.languages import language_of
 from builder._syntax.lines import added_lines, line_hunks, tokens
 from builder._syntax.outline import Outline, SourceFile, Span
+from builder._syntax.tree import Forest
 
 
 @dataclass
@@ -39,6 +40,7 @@ class ChangedFile:
         self.language = language_of(change.path, new_text) or language
         self.before = SourceFile(self.language, old_text)
         self.after = SourceFile(self.language, new_text)
+        self.forest = Forest()
 
     @cached_property
     def hunks(self) -> list[Edit]:

@@ -34,6 +34,7 @@ def screen(commit: Commit) -> str:
 
 def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -> Isolation:
     """The defect that a commit fixed, given how certain it is to be a fix."""
+    files: list[ChangedFile] = []
     try:
         if reason := screen(commit):
             raise DroppedError(reason)
@@ -46,7 +47,11 @@ def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -
         return Isolation(
             dropped=drop.reason, notes=(drop.detail,) * bool(drop.detail), harmless=harmless
         )
-    return Isolation(defect=_defect(commit, objects, repo, files, places))
+    else:
+        return Isolation(defect=_defect(commit, objects, repo, files, places))
+    finally:
+        for file in files:
+            file.forest.close()
 
 
 def source_files(commit: Commit, objects: Objects) -> list[ChangedFile]:

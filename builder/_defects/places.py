@@ -14,7 +14,6 @@ from builder._syntax.canonical import shape
 from builder._syntax.changes import Change
 from builder._syntax.lines import tokens
 from builder._syntax.outline import Span
-from builder._syntax.tree import parse_function
 
 
 @dataclass(frozen=True)
@@ -83,10 +82,10 @@ def _place(file: ChangedFile, before: Span, after: Span) -> Place | None:
         return None
     if before.end - before.start > _limits.FUNCTION_LINES:
         raise DroppedError("function_too_long", before.symbol)
-    old, new = parse_function(file.language, old_text), parse_function(file.language, new_text)
+    old, new = (file.forest.parse(file.language, text) for text in (old_text, new_text))
     if old is None or new is None:
         raise DroppedError("unparsable", before.symbol)
-    fix = untangle(old, new)
+    fix = untangle(old, new, file.forest)
     if fix is None:
         return None
     site = Site(

@@ -14,7 +14,7 @@ from builder._syntax.comments import uncommented
 from builder._syntax.languages import Language
 from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
 from builder._syntax.scopes import bound_names, scopes_of
-from builder._syntax.tree import Function, parse_function
+from builder._syntax.tree import Forest, Function
 
 # Each hunk costs a parse, and this many cannot be one small fix.
 _MOST_HUNKS = 30
@@ -34,18 +34,18 @@ class Fix:
     changes: list[Change]
 
 
-def untangle(before: Function, after: Function) -> Fix | None:
+def untangle(before: Function, after: Function, forest: Forest) -> Fix | None:
     """None if the two versions behave alike."""
     written = line_hunks(before.lines, after.lines)
     if not _plainly_matter(written, before, after) and behaviour(before) == behaviour(after):
         return None
-    after = _with_old_names(before, after)
+    after = _with_old_names(before, after, forest)
     old_lines, new_lines = (uncommented(each.language, each.text) for each in (before, after))
     quiet = _without_logging(before, old_lines), _without_logging(after, new_lines)
     # Log lines are left out if that can be done: one may be all that a block holds.
-    fix = _smallest_fix(before, after, *quiet)
+    fix = _smallest_fix(before, after, *quiet, forest)
     if fix is None and quiet != (old_lines, new_lines):
-        fix = _smallest_fix(before, after, old_lines, new_lines)
+        fix = _smallest_fix(before, after, old_lines, new_lines, forest)
     if fix is None:
         raise DroppedError("unparsable")
     return fix
@@ -62,7 +62,7 @@ def _without_logging(function: Function, lines: _CodeLines) -> _CodeLines:
 
 
 def _smallest_fix(
-    before: Function, after: Function, old_lines: _CodeLines, new_lines: _CodeLines
+    before: Function, after: Function, old_lines: _CodeLines, new_lines: _CodeLines, forest: Forest
 ) -> Fix | None:
     edits = _code_hunks(old_lines, new_lines, line_hunks(before.lines, after.lines))
     if len(edits) > _MOST_HUNKS:
@@ -70,9 +70,9 @@ def _smallest_fix(
 
     def applied(chosen: Sequence[Edit]) -> Function | None:
         text = "\n".join(apply_edits(before.lines, chosen))
-        if _code(before.language, text) == _code(after.language, after.text):
+        if text == after.text or _code(before.language, text) == _code(after.language, after.text):
             return after
-        function = parse_function(before.language, text)
+        function = forest.parse(before.language, text)
         return function if function and behaviour(function) == behaviour(after) else None
 
     for edit in list(edits):
@@ -111,10 +111,11 @@ def _plainly_matter(edits: Sequence[Edit], before: Function, after: Function) ->
     return has_telling_word(after, new, removed) or has_telling_word(before, old, "\n".join(added))
 
 
-def _with_old_names(before: Function, after: Function) -> Function:
+def _with_old_names(before: Function, after: Function, forest: Forest) -> Function:
     """Undoes each renaming of a local that the commit made beside the fix."""
     if bound_names(before) <= bound_names(after):
         return after
+    old_tokens = tokens(before.text)
     old_names = dict.fromkeys(local.name for local in scopes_of(before).locals)
     for new in [local.name for local in scopes_of(after).locals if local.name not in old_names]:
         used = {node.text for node in after.nodes if node.is_variable}
@@ -124,8 +125,9 @@ def _with_old_names(before: Function, after: Function) -> Function:
             for old in old_names
             if old not in used
         ]
-        closest = min(texts, key=lambda text: Indel.distance(tokens(text), tokens(before.text)))
-        after = parse_function(after.language, closest) or after
+        if len(texts) > 1:
+            closest = min(texts, key=lambda text: Indel.distance(tokens(text), old_tokens))
+            after = forest.parse(after.language, closest) or after
     return after
 
 

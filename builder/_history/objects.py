@@ -33,8 +33,10 @@ class ObjectReader:
         self._folder = lru_cache(maxsize=8192)(self._read_folder)
 
     def close(self) -> None:
-        self._cleanup.close()
-        self._process = None
+        self._stop_git()
+        # The caches refer back to this reader, and a worker seldom collects cycles.
+        self._blob.cache_clear()
+        self._folder.cache_clear()
 
     def read(self, blob: str) -> bytes | None:
         try:
@@ -132,15 +134,19 @@ class ObjectReader:
         if len(header) == 3:
             size = int(header[2])
             if size > limit:
-                self.close()  # Quicker than reading to the end.
+                self._stop_git()  # Quicker than reading to the end.
                 return None
             content = replies.read(size)
             if replies.read(1):
                 return content
         if len(header) != 2:
-            self.close()  # Git dies on a corrupt object.
+            self._stop_git()  # Git dies on a corrupt object.
         self.missing.add(name)
         raise KeyError(name)
+
+    def _stop_git(self) -> None:
+        self._cleanup.close()
+        self._process = None
 
     def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
         if self._process is None:

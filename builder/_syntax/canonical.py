@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import accumulate, takewhile
 
 from builder._syntax.scopes import bound_names, scopes_of
-from builder._syntax.tree import Function, Node
+from builder._syntax.tree import Function, Node, once_per_function
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _OPPOSITES = {"==": "!=", "===": "!==", "is": "is not", "in": "not in"}
@@ -99,7 +98,7 @@ def shape(node: Node) -> str:
     return _Former().form(node) if node.shape is None else node.shape
 
 
-@lru_cache(maxsize=128)
+@once_per_function
 def behaviour(function: Function) -> str:
     """A function's form, without anything that only a reader or a log would notice."""
     return _BehaviourFormer(function).form(function.root)
@@ -145,7 +144,7 @@ def is_logging(function: Function, statement: Node) -> bool:
     return core.has("call") and bool(re.match(function.language.settings.logging, core.text))
 
 
-@lru_cache(maxsize=16)
+@once_per_function
 def messages_in(function: Function) -> set[Node]:
     """The text that is meant for people: prose, and what errors are built from."""
     found = set()

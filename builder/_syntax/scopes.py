@@ -2,9 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from builder._syntax.tree import Function, Node
+from builder._syntax.tree import Function, Node, once_per_function
 
 
 @dataclass(eq=False)
@@ -114,12 +113,12 @@ def _reaches(occurrence: Node, offset: int) -> bool:
     return not inner and offset <= statement.parent.end
 
 
-@lru_cache(maxsize=16)
+@once_per_function
 def bound_names(function: Function) -> frozenset[str]:
     """Every name that may be a local's. Much cheaper than resolving them."""
     return frozenset(node.text for node in function.find("binding", "parameter"))
 
 
-@lru_cache(maxsize=128)
+@once_per_function
 def scopes_of(function: Function) -> Scopes:
     return Scopes(function)

@@ -1,16 +1,17 @@
 """One function as a tree of plain nodes, labelled with the roles that all languages share."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache, wraps
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import tree_sitter
 
 from builder import _limits
 from builder._syntax.languages import Language
 
+T = TypeVar("T")
 _NO_ROLES: frozenset[str] = frozenset()
 # A name with one of these roles refers to no variable.
 _LABELS = frozenset({"member.name", "label", "type", "function.name"})
@@ -151,6 +152,7 @@ class Function:
         self.language = language
         self.text = text
         self.root = root
+        self.analyses: dict[object, Any] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -183,6 +185,39 @@ class Function:
         return {node.roles for node in self.nodes}
 
 
+def once_per_function(analyse: Callable[[Function], T]) -> Callable[[Function], T]:
+    """Keeps each result with its function, since a cache would keep the tree alive."""
+
+    @wraps(analyse)
+    def recall(function: Function) -> T:
+        if analyse not in function.analyses:
+            function.analyses[analyse] = analyse(function)
+        result: T = function.analyses[analyse]
+        return result
+
+    return recall
+
+
+class Forest:
+    """Functions that are needed only briefly. None of their nodes may be used after `close`."""
+
+    def __init__(self) -> None:
+        self._functions: dict[tuple[Language, str], Function | None] = {}
+
+    def parse(self, language: Language, text: str) -> Function | None:
+        if (language, text) not in self._functions:
+            self._functions[language, text] = _parse(language, text)
+        return self._functions[language, text]
+
+    def close(self) -> None:
+        """Unlinks the parents, which is far cheaper than having the collector find the cycles."""
+        nodes = [function.root for function in self._functions.values() if function]
+        for node in nodes:
+            node.parent = None
+            nodes += node.children
+        self._functions.clear()
+
+
 @lru_cache(maxsize=16)
 def outlined(
     language: Language, text: str
@@ -195,6 +230,10 @@ def outlined(
 @lru_cache(maxsize=128)
 def parse_function(language: Language, text: str) -> Function | None:
     """None if the text is not one whole function, or nests too deeply."""
+    return _parse(language, text)
+
+
+def _parse(language: Language, text: str) -> Function | None:
     for opening, closing in language.settings.frames:
         tree, captures = outlined(language, opening + text + closing)
         if tree.has_error:
@@ -224,7 +263,7 @@ def _convert(
 ) -> Node | None:
     """Mining spends much of its time here, hence the inlining."""
     # The character at each byte of the framed text.
-    at = [*range(-shift, len(text) + 1)]
+    at: Sequence[int] = range(-shift, len(text) + 1)
     if not text.isascii() or top.end_byte > shift + len(text):
         inside = [index for index, character in enumerate(text) for _ in character.encode()]
         at = [0] * shift + inside + [len(text)] * (top.end_byte + 1)
@@ -248,7 +287,7 @@ def _convert(
                 raise RecursionError
             children, visible = [], []
             while True:
-                children.append(child := build(node, depth + 1))
+                children.append(child := build(node, depth + 1))  # noqa: F821
                 if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles):
                     visible.append(child)
                 if not cursor.goto_next_sibling():
@@ -264,6 +303,8 @@ def _convert(
         return build(None, 0)
     except RecursionError:
         return None
+    finally:
+        del build  # It refers to itself, so it would keep the parser's tree until a collection.
 
 
 def _is_plain_text(node: Node) -> bool:

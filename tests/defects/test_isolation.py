@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from builder._syntax.lines import apply_edits
@@ -55,6 +57,19 @@ def test_drops(replacements, reason):
 def test_a_fix_in_two_related_functions_is_one_defect():
     defect = isolated(("count + 1", "count"), ("// 2", "// 2 + 1")).defect
     assert [(site.symbol, site.lines) for site in defect.sites] == [("size", (8,)), ("half", (12,))]
+
+
+@pytest.mark.parametrize("other", [("// 2", "// 2 + 1"), (".title()", ".upper()")])
+def test_no_tree_is_left_for_the_garbage_collector(other):
+    replacements = ("count + 1", "count"), other
+    isolated(*replacements)  # First use loads the grammar.
+    gc.collect()
+    gc.disable()
+    try:
+        isolated(*replacements)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_clean_up_beside_a_fix_is_left_out_of_its_edits():
