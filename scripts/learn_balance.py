@@ -37,17 +37,20 @@ class Example:
     priors: Vector
 
 
-def example_of(case: Case, draft: Draft) -> Example:
+def example_of(case: Case, draft: Draft) -> Example | None:
     cues = Cues(case, draft)
-    rows = np.zeros((len(draft.designs), CUE_COUNT), dtype=np.float32)
-    for row, design in zip(rows, draft.designs, strict=True):
+    designs = [design for design in draft.designs if not cues.singles_out(design)]
+    if not designs:
+        return None
+    rows = np.zeros((len(designs), CUE_COUNT), dtype=np.float32)
+    for row, design in zip(rows, designs, strict=True):
         for number, value in cues.of_measures(design):
             row[number] = value
         row[cues.token_cues(design.options[0])] += 1
         for option in design.options:
             row[cues.token_cues(option)] -= 1 / len(design.options)
-    priors = np.array([cues.prior(design) for design in draft.designs])
-    return Example(sparse.csr_matrix(rows), priors / sum(each.weight for each in draft.designs))
+    priors = np.array([design.weight for design in designs])
+    return Example(sparse.csr_matrix(rows), priors / priors.sum())
 
 
 def fit(examples: list[Example]) -> tuple[Vector, float]:
@@ -82,8 +85,8 @@ def learn(cases: Iterable[Case]) -> Weights:
     examples = defaultdict(list)
     for case in cases:
         for task, make in DRAFTS.items():
-            if (draft := make(case)) and draft.designs:
-                examples[task].append(example_of(case, draft))
+            if (draft := make(case)) and (example := example_of(case, draft)):
+                examples[task].append(example)
     learned = {}
     for task in DRAFTS:
         weights, kept = fit(examples[task])

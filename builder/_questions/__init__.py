@@ -3,6 +3,6 @@
 from builder._questions.items import build_items, untried_versions
 
 # Raise this whenever the same defect would get other items.
-VERSION = 2
+VERSION = 3
 
 __all__ = ["VERSION", "build_items", "untried_versions"]

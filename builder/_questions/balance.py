@@ -18,7 +18,7 @@ from builder._records import Record
 
 WEIGHTS_FILE = Path(__file__).with_name("balance.json")
 # A defect whose designs have at least this mean weight always gets its question.
-SURE_WEIGHT = 0.25
+SURE_WEIGHT = 0.1
 
 
 class Weights(Record, frozen=True, kw_only=True):
@@ -35,18 +35,17 @@ def _weights() -> Weights:
 def preferred_designs(case: Case, draft: Draft) -> list[Design]:
     """The designs in the order in which to try them, or none if the defect is to be left out."""
     weights, cues = _weights().tasks[draft.task], Cues(case, draft)
-    options = dict.fromkeys(option for design in draft.designs for option in design.options)
+    designs = [design for design in draft.designs if not cues.singles_out(design)]
+    options = dict.fromkeys(option for design in designs for option in design.options)
     by_tokens = {option: sum(weights[n] for n in cues.token_cues(option)) for option in options}
     masses = []
-    for design in draft.designs:
+    for design in designs:
         scores = [by_tokens[option] for option in design.options]
         score = scores[0] - sum(scores) / len(scores)
         score += sum(weights[number] * value for number, value in cues.of_measures(design))
-        masses.append(cues.prior(design) * math.exp(max(-50, min(50, score / 1000))))
+        masses.append(design.weight * math.exp(max(-50, min(50, score / 1000))))
     source = case.random("balance", draft.task, draft.tier)
-    if source.random() * SURE_WEIGHT * sum(design.weight for design in draft.designs) >= sum(
-        masses
-    ):
+    if source.random() * SURE_WEIGHT * sum(design.weight for design in designs) >= sum(masses):
         return []
     waits = [source.expovariate(mass) for mass in masses]
-    return [draft.designs[index] for index in sorted(range(len(waits)), key=waits.__getitem__)]
+    return [designs[index] for index in sorted(range(len(waits)), key=waits.__getitem__)]

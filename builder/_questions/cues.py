@@ -11,6 +11,7 @@ from rapidfuzz.distance import Indel
 
 from builder._questions.case import Case
 from builder._questions.drafts import Design, Draft, Option
+from builder._questions.titles import stems
 from builder._questions.view import View
 from builder._syntax.lines import indentation, tokens, words
 
@@ -48,11 +49,6 @@ MEASURES = (
 # For each measure, the right option's rank and its distance from the mean; then the tokens.
 _PER_MEASURE = RANKS + 1
 CUE_COUNT = len(MEASURES) * _PER_MEASURE + TOKEN_BUCKETS
-_SINGLED_OUT = 0.05
-_COMMON_WORDS = words(
-    "the and for not with that this self return const let var new def end else true false null"
-    " none nil err error string int void get set value when line must case where before needs"
-)
 _HEADING = re.compile(r"(?mi)^(?:after )?line \d+(?:, indented like line \d+)?: ?|\bline \d+")
 
 
@@ -61,8 +57,8 @@ class _Profile:
     text: str
     measures: tuple[float, ...]
     buckets: frozenset[int]
-    # How strongly its less common words echo the symptom.
-    hint: float
+    # The stems by which it echoes the symptom.
+    echoes: frozenset[str]
     name: str
     body_tokens: frozenset[str]
     # Which kinds of token an edit adds and removes.
@@ -80,6 +76,8 @@ class Cues:
         self._code_pairs = set(pairwise(code_tokens))
         self._code_words = Counter(word for line in code.split("\n") for word in words(line))
         self._symptom_words = case.symptom.words
+        self._symptom_stems = stems(case.symptom.quoted)
+        self._code_stems = Counter(stem for line in code.split("\n") for stem in stems(line))
         self._symptom_tokens = set(tokens(case.symptom.quoted))
         self._lines = draft.shown[0].split("\n") if draft.shown else [""]
         self._hints = [words(line) & self._symptom_words for line in self._lines]
@@ -130,10 +128,10 @@ class Cues:
         features |= {f"+{t}" for t in new} | {f"-{t}" for t in gone} if option.version else set()
         buckets = frozenset(zlib.crc32(each.encode()) % TOKEN_BUCKETS for each in features)
         name = "".join(re.findall(r"(\w+)`", text)[:1]) if option.body else ""
-        telling = (words(name) & shared if name else shared) - _COMMON_WORDS
-        hint = sum(1 / max(self._code_words[word], 2) for word in sorted(telling))
+        echoes = frozenset(stems(name or text) & self._symptom_stems)
         change = tuple(frozenset(map(_class_of, side)) for side in (new, gone) if option.version)
-        return _Profile(text, measures, buckets, hint, name, frozenset(tokens(option.body)), change)
+        body = frozenset(tokens(option.body))
+        return _Profile(text, measures, buckets, echoes, name, body, change)
 
     def _surroundings(self, line: int) -> tuple[float, ...]:
         depths = [len(indentation(each)) for each in self._lines]
@@ -168,13 +166,18 @@ class Cues:
             sum(own.name in other.body_tokens for other in others),
         )
 
-    def prior(self, design: Design) -> float:
-        """A design's weight, lowered if the symptom's words single out an option, right or wrong.
+    def singles_out(self, design: Design) -> bool:
+        """Whether the symptom's words point at one option, right or wrong.
 
         Balance on average is not enough there: a reader who matches words feels told.
         """
-        *_, second, first = sorted(self.profile(option).hint for option in design.options)
-        return design.weight * (_SINGLED_OUT if first > 2 * second + 0.15 else 1)
+        echoes = [self.profile(option).echoes for option in design.options]
+        shared = frozenset.intersection(*echoes)
+        *_, second, first = sorted(
+            sum(1 / max(self._code_stems[stem], 2) for stem in sorted(each - shared))
+            for each in echoes
+        )
+        return first > 2 * second + 0.15
 
     def token_cues(self, option: Option) -> list[int]:
         """The numbers of the cues for an option's tokens. A design's value for each is the

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from builder._privacy import scrubbed
 from builder._questions.printing import dedented, fenced
+from builder._questions.titles import without_telling_title
 from builder._records import CaseResult, Defect, Proof, RegressionTest
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named, language_of
@@ -102,7 +103,8 @@ def test_listing(defect: Defect, test: RegressionTest) -> str:
     language = language_named(defect.language, test.path)
     if not test.path.endswith(language.grammar.extensions):
         language = language_of(test.path) or language
-    return fenced(dedented(_anonymous(without_comments(language, test.text))), language.name)
+    code = without_telling_title(defect, test, without_comments(language, test.text))
+    return fenced(dedented(_anonymous(code)), language.name)
 
 
 def _anonymous(code: str) -> str:

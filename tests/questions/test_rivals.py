@@ -68,7 +68,7 @@ def test_locate_offers_each_line_with_its_text_and_only_one_that_changed():
     case = case_of(SHIPPING, "cost += 2", "cost += 3")
     right, *wrong = options(case, locate)
     assert right == "line 4: cost += 2"
-    assert len(wrong) == 8
+    assert len(wrong) == 7
 
 
 def test_only_a_gap_where_the_guard_would_not_work_is_sure_to_be_wrong():

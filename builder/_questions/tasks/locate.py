@@ -6,14 +6,21 @@ from builder._questions.rivals.gaps import gap_of, wrong_gaps
 from builder._questions.rivals.swaps import swappable
 from builder._syntax.changes import Change, copy_inside
 from builder._syntax.flow import flow_of, places
+from builder._syntax.lines import tokens
 from builder._syntax.tree import Node
 
 _OFF_THE_PATH = 0.4
+_FEWEST_TOKENS = 3
+# Of a fix in many places, any one may only make way for the others.
+_MOST_CHANGED_STATEMENTS = 2
 
 
 def draft(case: Case) -> Draft | None:
     place = case.main
     altered = [change for change in place.changes if change.old or not change.is_of_statements]
+    changed = {_statement_of(change) for each in case.places for change in each.changes}
+    if len(changed) > _MOST_CHANGED_STATEMENTS:
+        return None
     if altered:
         options = _lines(case, place, altered)
         ask = "Which of these lines is at fault, and has to change?"
@@ -32,6 +39,10 @@ def draft(case: Case) -> Draft | None:
     )
 
 
+def _statement_of(change: Change) -> Node | None:
+    return (change.old[0] if change.old else change.parent).statement
+
+
 def _option(case: Case, line: int, words: str, rationale: str, credibility: float = 1) -> Option:
     return Option(
         lambda view: (
@@ -45,10 +56,11 @@ def _option(case: Case, line: int, words: str, rationale: str, credibility: floa
 
 def _lines(case: Case, place: Place, altered: list[Change]) -> list[Option]:
     function = place.faulty
-    # The first thing of substance on each line. A lone bracket or `else` is no option.
+    # The first thing of substance on each line. A scrap, such as `else` or `x,`, is no option.
     heads: dict[int, Node] = {}
     for node in swappable(function):
-        if not node.children and node.named:
+        is_scrap = len(tokens(function.lines[node.line])) < _FEWEST_TOKENS or node.within("import")
+        if not node.children and node.named and not is_scrap:
             heads.setdefault(node.line, node)
     starts = {function.text.count("\n", 0, change.offset) for change in altered}
     at_fault = [line for line in place.faulty_lines if line in heads and line in starts]
@@ -100,7 +112,7 @@ def _other_places_to_fix(place: Place, altered: list[Change]) -> set[Node | None
     flow = flow_of(place.faulty)
     found: set[Node | None] = set()
     for change in altered:
-        statement = (change.old[0] if change.old else change.parent).statement
+        statement = _statement_of(change)
         found.add(statement)
         if statement and change.pair and copy_inside(*change.pair[::-1]):
             adjusted = (

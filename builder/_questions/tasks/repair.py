@@ -27,7 +27,12 @@ def draft(case: Case) -> Draft | None:
     if not _is_short(case) or not case.symptom.is_specific:
         return None
     source, is_run = case.random("repair"), case.proof is not None
-    designs = grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=is_run)
+    designs = (
+        grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=is_run)
+        or _by_other_edits(case)
+        # Three credible options are better than a fourth that nobody would write.
+        or grid_of(case).designs([(3,)], source, near_misses=is_run)
+    )
     return Draft(
         task="repair",
         introduction=f"The {case.language.settings.title} code below has a bug.",
@@ -36,7 +41,7 @@ def draft(case: Case) -> Draft | None:
             case.faulty, [each.show(view) for each in chosen]
         ),
         shown=case.faulty,
-        designs=designs or _by_other_edits(case),
+        designs=designs,
         refutes=fails,
     )
 

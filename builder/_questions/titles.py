@@ -1,0 +1,50 @@
+"""Takes away a test's title where it says what the fix does. The test's body says the rest."""
+
+import re
+
+from builder._records import Defect, RegressionTest
+from builder._syntax.lines import words
+
+_STEM_LETTERS = 5
+_HEADING_LINES = 4
+_COMMON_WORDS = (
+    "the and for not with that this self return const let var new def end else true false null"
+    " none nil err error string int void get set value when line must case where before needs test"
+)
+_QUOTED_TITLE = re.compile(
+    r"""(\b(?:it|test|specify|TEST_CASE|SECTION|DisplayName)(?:\.\w+)*\(?\s*)"""
+    r"""(["'`])((?:\\.|(?!\2).)+)\2"""
+)
+
+
+def stems(text: str) -> set[str]:
+    """The less common words, cut so that `revivers` and `reviver` are one."""
+    return {word.removesuffix("s")[:_STEM_LETTERS] for word in words(text) - words(_COMMON_WORDS)}
+
+
+def without_telling_title(defect: Defect, test: RegressionTest, code: str) -> str:
+    """`code` is the test as it is to be shown."""
+    name = re.split(r"\.|::", test.name)[-1]
+    heading = "\n".join(code.split("\n")[:_HEADING_LINES])
+    quoted = _QUOTED_TITLE.search(heading)
+    if not stems(f"{name} {quoted[3] if quoted else ''}") & _stems_of_the_fix(defect):
+        return code
+    if quoted:
+        code = f"{code[: quoted.start(3)]}works{code[quoted.end(3) :]}"
+    if name.isidentifier():
+        # Only in the heading, since a test is often named after the function that it calls.
+        code = re.sub(rf"(?<![\w.@\"']){name}(?=\s*[()])", _plain_name(name), code, count=1)
+    return code
+
+
+def _stems_of_the_fix(defect: Defect) -> set[str]:
+    texts = [defect.symbol]
+    for site in defect.sites:
+        lines = site.before.split("\n")
+        for edit in site.edits:
+            texts += [*lines[edit.start : edit.end], *edit.added]
+    return stems("\n".join(texts))
+
+
+def _plain_name(name: str) -> str:
+    return "TestCase" if name[0].isupper() else "test_case" if name.islower() else "testCase"
