@@ -67,9 +67,10 @@ def _of_statements(change: Change) -> Diagnosis | None:
         return None
     if not change.new:
         return causes.NEEDLESS, change.old[0]
-    if change.pair and copy_inside(change.new[0], change.old[0]):
+    if change.pair and (copy := copy_inside(change.new[0], change.old[0])):
         wrapper = change.new[0].core
-        if wrapper.has("try", "branch"):
+        # A call that became the condition still always runs.
+        if wrapper.has("try", "branch") and copy.statement is not change.new[0]:
             return (causes.UNHANDLED if wrapper.has("try") else causes.UNGUARDED), change.old[0]
     return None
 

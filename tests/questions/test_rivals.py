@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from builder._questions.rivals.gaps import gap_of, wrong_gaps
 from builder._questions.rivals.grid import Grid
 from builder._questions.rivals.removals import removals
@@ -105,3 +107,31 @@ def test_trace_offers_callers_and_callees_in_other_files():
         "`total` in order.py",
         "`sales_tax` in rates.py",
     }
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if cart.is_open:\n        cart.add(name)",
+        "try:\n        cart.open()\n    finally:\n        cart.close()\n    cart.add(name)",
+        "for each in cart:\n        if each:\n            continue\n        cart.add(name)",
+        "cart.error = 0\n    cart.add(name)",
+    ],
+)
+def test_a_gap_where_the_guard_may_work_as_well_is_never_sure_to_be_wrong(body):
+    code = f"def insert(cart, name):\n    {body}\n"
+    line = code.split("\n")[1 if body.startswith("if") else -2]
+    indent = line[: -len(line.lstrip())]
+    guard = f"{indent}if name in cart.names:\n{indent}    return\n{line}"
+    place = case_of(code, line, guard).main
+    (change,) = place.changes
+    found = wrong_gaps(place, change, gap_of(place.faulty, change))
+    assert found
+    assert all(each.is_near_miss for each in found)
+
+
+def test_diagnose_never_blames_a_nested_condition_where_the_fix_would_work_too():
+    code = SHIPPING.replace("cost += 2", "if limit > 3:\n            cost += 2")
+    shown = options(case_of(code, "order.is_gift:", "order.is_gift and weight < 9:"), diagnose)
+    assert any("The condition `order.coupon`" in each for each in shown)
+    assert not any("The condition `limit > 3`" in each for each in shown)

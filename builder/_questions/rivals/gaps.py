@@ -54,7 +54,7 @@ def wrong_gaps(place: Place, change: Change, right: Gap) -> list[WrongGap]:
 
 
 def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | None:
-    if not gap.block.holds(right.block):
+    if gap.block not in _enclosing(right):
         return _on_another_path(right, gap)
     flow, fixed = flow_of(place.faulty), flow_of(place.fixed)
     low, high = sorted((gap.offset, right.offset))
@@ -62,9 +62,11 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
     # Of a check, only the condition counts: the failing test may not care what its body reads.
     read = set().union(*(places(place.fixed, node, into_blocks=False) for node in change.new))
     if gap.offset < right.offset:
-        if any(flow.definitions[s] & read and s.core.has("assignment") for s in between):
-            return WrongGap(gap, "it would come before the value that it needs is set")
-        return None
+        setters = [s for s in between if flow.definitions[s] & read and s.core.has("assignment")]
+        # An assignment to one member of an object may leave alone the member that is read.
+        is_sure = any(node.is_variable for s in setters for node in s.find("assignment.target"))
+        reason = "it would come before the value that it needs is set"
+        return WrongGap(gap, reason, is_near_miss=not is_sure) if setters else None
     if right.block is not gap.block and always_exits(right.block.operands[-1]):
         return WrongGap(gap, "it would be past the exit that the faulty path takes")
     inserted = [inner for node in change.new for inner in node.walk() if inner.is_statement]
@@ -79,15 +81,28 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
     return None
 
 
+def _enclosing(gap: Gap) -> list[Node]:
+    """By the tree and not by range, since a block's only statement spans the whole block."""
+    return [gap.block, *gap.block.ancestors()]
+
+
+def is_on_the_way(gap: Gap, right: Gap) -> bool:
+    """Whether every run that reaches `right` has passed `gap`."""
+    return gap.block in _enclosing(right) and gap.offset < right.offset
+
+
 def _on_another_path(right: Gap, gap: Gap) -> WrongGap | None:
-    apart = [node for node in (gap.block, *gap.block.ancestors()) if not node.holds(right.block)]
+    apart = [node for node in _enclosing(gap) if node not in _enclosing(right)]
     shared = apart[-1].parent
     if shared and shared.has("branch"):
         return WrongGap(gap, "it would be in another branch")
     blocks = [node for node in apart if node.has("block") and node.operands]
-    if gap.offset < right.offset and any(always_exits(node.operands[-1]) for node in blocks):
-        return WrongGap(gap, "it would be on a path that leaves before the fault")
+    exits = [node.operands[-1] for node in blocks if always_exits(node.operands[-1])]
+    if gap.offset < right.offset and exits:
+        # After a `continue` or a `break`, the run may yet come to the fault.
+        may_return = all(each.core.has("jump") for each in exits)
+        return WrongGap(gap, "it would be on a path that leaves before the fault", may_return)
     if any(node.has("branch", "handler", "loop") for node in apart):
-        is_near_miss = not any(node.has("handler") for node in apart)
-        return WrongGap(gap, "it would run on only some of the paths that need it", is_near_miss)
+        reason = "it would run on only some of the paths that need it"
+        return WrongGap(gap, reason, is_near_miss=True)
     return None

@@ -1,7 +1,16 @@
 """`diagnose`: the cause of the bug, in words."""
 
 from builder._questions.case import Case, Place
-from builder._questions.causes import CAUSES, LACKS_CHECK, LACKS_STEP, OF_CONTROL, OPPOSITES, Cause
+from builder._questions.causes import (
+    CAUSES,
+    LACKS_CHECK,
+    LACKS_STEP,
+    OF_CONTROL,
+    OPPOSITES,
+    UNCONVERTED,
+    WRONG_VALUE,
+    Cause,
+)
 from builder._questions.diagnosis import diagnose
 from builder._questions.drafts import Design, Draft, Option, drawn, sampled_designs
 from builder._questions.rivals.placements import may_compensate
@@ -13,6 +22,8 @@ from builder._syntax.tree import Node
 _SAME_CAUSE = 12
 _GRID_WEIGHT = 6
 _MISSING = (LACKS_CHECK, LACKS_STEP)
+# What could be mended instead, where a check or a step is missing.
+_STAND_INS = (*OF_CONTROL, UNCONVERTED, WRONG_VALUE)
 _WRONG = "Wrong: the fix left that code alone. It is a common cause, claimed where it fits."
 
 
@@ -29,8 +40,10 @@ def draft(case: Case) -> Draft | None:
     grids, source = [], case.random("diagnose")
     for each in CAUSES:
         # A missing check can be described in many ways, and placed anywhere on the failing path.
-        is_vague = each in _MISSING or (cause in _MISSING and each in OF_CONTROL)
+        is_vague = each in _MISSING or (cause in _MISSING and each in _STAND_INS)
         candidates = apart if is_vague else others
+        if cause in OF_CONTROL and each in OF_CONTROL:
+            candidates = [node for node in candidates if not _are_nested(at, node)]
         nodes = [node for node in candidates if each.fits(place.faulty, node)]
         credibility = (_SAME_CAUSE if each is cause else each.frequency) / max(len(nodes), 1)
         options = {_option(case, each, node, _WRONG, credibility): node for node in nodes}
@@ -60,6 +73,13 @@ def _is_apart(place: Place, at: Node, node: Node) -> bool:
     targets = [] if statement.find("block") else statement.find("assignment.target", "binding")
     sets_it = any(target.text in names for target in targets)
     return not (sets_it and may_compensate(place.faulty, at, node))
+
+
+def _are_nested(at: Node, node: Node) -> bool:
+    """A further test works as well in an inner condition as in the one around it."""
+    one, other = at.statement, node.statement
+    is_inside = bool(one and other and (one.holds(other) or other.holds(one)))
+    return is_inside and not exclusive(at, node)
 
 
 def _cannot_stand_in(at: Node, node: Node) -> bool:

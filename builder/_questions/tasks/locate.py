@@ -2,7 +2,7 @@
 
 from builder._questions.case import Case, Place
 from builder._questions.drafts import Draft, Option, sampled_designs
-from builder._questions.rivals.gaps import gap_of, wrong_gaps
+from builder._questions.rivals.gaps import gap_of, is_on_the_way, wrong_gaps
 from builder._questions.rivals.swaps import swappable
 from builder._syntax.changes import Change, copy_inside
 from builder._syntax.flow import flow_of, places
@@ -65,15 +65,16 @@ def _lines(case: Case, place: Place, altered: list[Change]) -> list[Option]:
     starts = {function.text.count("\n", 0, change.offset) for change in altered}
     at_fault = [line for line in place.faulty_lines if line in heads and line in starts]
     edited = {line for change in place.changes for line in _lines_of(place, change)}
-    if not at_fault or not _changes_text(place, at_fault[0]):
+    # Of two changed lines, the earlier often only prepares for the later.
+    if not at_fault or not _changes_text(place, at_fault[-1]):
         return []
-    right = heads[at_fault[0]].statement
+    right = heads[at_fault[-1]].statement
     assert right
     flow = flow_of(function)
     on_path = flow.backward_slice(right) | flow.forward_slice(right)
     rivals = _other_places_to_fix(place, altered)
     texts = {function.lines[line].strip() for line in place.faulty_lines}
-    options = [_option(case, at_fault[0], "line", "Right: the fix changed this line.")]
+    options = [_option(case, at_fault[-1], "line", "Right: the fix changed this line.")]
     for line, node in heads.items():
         if (
             line not in edited
@@ -133,7 +134,8 @@ def _gaps(case: Case, place: Place) -> list[Option]:
         right.line: _option(case, right.line - 1, "after line", "Right: the fix added code here.")
     }
     for wrong in wrong_gaps(place, change, right):
-        if not wrong.is_near_miss:
+        # Other code than the fix's could well do its work earlier on the way.
+        if not wrong.is_near_miss and not is_on_the_way(wrong.gap, right):
             rationale = f"Wrong: here, {wrong.reason}. It is another gap between statements."
             option = _option(case, wrong.gap.line - 1, "after line", rationale)
             options.setdefault(wrong.gap.line, option)
