@@ -83,6 +83,11 @@ class Case:
         functions = self._functions(version)
         return tuple(map(behaviour, filter(None, functions))) if all(functions) else None
 
+    def is_tidy(self, version: Version) -> bool:
+        """Whether it can be shown as it is. A proof also holds versions with their comments."""
+        pairs = zip(self.places, version, strict=True)
+        return all(_tidied(place.faulty.language, text) == text for place, text in pairs)
+
     def unread_locals(self, version: Version) -> int:
         scopes = map(scopes_of, filter(None, self._functions(version)))
         return sum(len(x.occurrences) == 1 and not x.is_parameter for s in scopes for x in s.locals)

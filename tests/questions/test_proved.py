@@ -106,3 +106,11 @@ def test_no_item_comes_from_a_fix_that_fails_its_tests(sample):
 
 def test_a_test_that_told_nothing_is_no_symptom(sample):
     assert build_items(*sample, Proof(defect_id=sample[0].id, status="unproved"), 0) == ()
+
+
+def test_predict_never_shows_a_version_with_its_comments(sample):
+    commented = run((CODE.replace("first, last", "last, first  # The fix swaps these."),))
+    proof = proved(*sample, 0)
+    proof = replace(proof, trials=(commented, *proof.trials))
+    for seed in range(6):
+        assert not any("swaps these" in each.prompt for each in build_items(*sample, proof, seed))

@@ -71,11 +71,9 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
         return WrongGap(gap, "it would be past the exit that the faulty path takes")
     inserted = [inner for node in change.new for inner in node.walk() if inner.is_statement]
     written = set().union(*(fixed.definitions[statement] for statement in inserted))
-    # A check, or a change to an object, often works as well a little later. A value does not.
+    # Most code works as well a little later, if the failing test does not take the path between.
     if any(flow.uses[statement] & written for statement in between):
-        targets = [node for each in change.new for node in each.find("assignment.target")]
-        is_value = bool(targets) and all(node.is_variable for node in targets)
-        return WrongGap(gap, "it would come after the value is used", is_near_miss=not is_value)
+        return WrongGap(gap, "it would come after the value is used", is_near_miss=True)
     if any(map(is_guard, change.new)) and any(flow.uses[s] & read for s in between):
         return WrongGap(gap, "it would come after the code that it protects", is_near_miss=True)
     return None

@@ -7,15 +7,16 @@ cover every combination on the chosen axes, so none is the centre that the other
 import math
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from builder._questions.case import Case, Place
 from builder._questions.drafts import Design, Option
 from builder._questions.printing import quoted
+from builder._questions.rivals.certainty import keeps_the_bug, surely_matters
 from builder._questions.rivals.placements import Placement, Replacement, placements
 from builder._questions.rivals.swaps import Swap, swappable, swaps_for
-from builder._syntax.canonical import DISJUNCTIONS, shape
+from builder._syntax.canonical import shape
 from builder._syntax.lines import line_hunks, splice, words
 from builder._syntax.tree import Node
 
@@ -173,8 +174,7 @@ def _slots(case: Case, site: int, place: Place) -> list[Axis]:
             swaps = swaps_for(case, place.fixed, nodes[0])
             # A patch that says one thing twice, where the real one says two, looks like a slip.
             swaps = [s for s in swaps if s.text not in written or s.node.has("operator", "number")]
-            may_not_run = not _surely_runs(place, nodes[0])
-            axes.append([_deviation(site, swap, nodes, around, may_not_run) for swap in swaps])
+            axes.append([_deviation(site, _judged(case, swap), nodes, around) for swap in swaps])
     return [axis for axis in axes if axis][:_MOST_SLOTS]
 
 
@@ -189,32 +189,21 @@ def _echoes(text: str) -> set[str]:
     return words(text) | set(re.findall(r"\d+", text))
 
 
-def _surely_runs(place: Place, node: Node) -> bool:
-    """Whether the failing test must depend on this token, and not just on the rest of the fix."""
-    new = [each for change in place.changes for each in change.new]
-    checks = sum(len(each.find("condition")) for each in new)
-    is_one_of_many = any(
-        outer.operator in DISJUNCTIONS or (outer.has("collection") and len(outer.operands) > 1)
-        for outer in node.ancestors()
-        if any(each.holds(outer) for each in new)
-        and any(_is_new(o, place) for o in outer.operands if not o.holds(node))
-    )
-    return checks <= 1 and len(place.changes) <= 2 and not is_one_of_many
+def _judged(case: Case, swap: Swap) -> Swap:
+    """The swap, marked by whether it is wrong for this fix without need of a run."""
+    if keeps_the_bug(case, swap):
+        credibility = max(swap.credibility, _LEAST_CREDIBILITY)
+        return replace(swap, credibility=credibility, is_near_miss=False)
+    return replace(swap, is_near_miss=swap.is_near_miss or not surely_matters(case, swap.node))
 
 
-def _is_new(node: Node, place: Place) -> bool:
-    return shape(node) not in shape(place.faulty.root)
-
-
-def _deviation(
-    site: int, swap: Swap, nodes: list[Node], around: set[str], may_not_run: bool
-) -> Deviation:
+def _deviation(site: int, swap: Swap, nodes: list[Node], around: set[str]) -> Deviation:
     changed = nodes[:1] if swap.kind == "negation" else nodes
     echoes, echoed = (len(_echoes(text) & around) for text in (swap.text, swap.node.text))
     return Deviation(
         f"It is the real fix with {quoted(swap.text)} for {quoted(swap.node.text)}.",
         swap.credibility * (_INCOHERENT if echoes < echoed else 1),
-        swap.is_near_miss or may_not_run,
+        swap.is_near_miss,
         site,
         tuple((node.start, node.end, swap.text) for node in changed),
     )

@@ -91,7 +91,7 @@ def _literals(case: Case, node: Node) -> Iterator[Swap]:
         is_offset = node.parent is not None and node.parent.operator.rstrip("=") in ARITHMETIC
         for other in (value + 1, value - 1):
             if other > 0 or (other == 0 and not is_offset):
-                yield Swap(node, str(other), "constant", 0.7)
+                yield Swap(node, str(other), "constant", 0.7, is_near_miss=True)
     elif node.has("string"):
         for text, credibility in vocabulary_of(case).strings_like(node):
             yield Swap(node, text, "constant", credibility)

@@ -31,7 +31,8 @@ def predictions(
     """A twin for each outcome of the test that has the most."""
     source = case.random("predict", tier)
     # Unpublished versions come first, so that they stand for an outcome wherever they can.
-    versions = [*near_misses(case), case.fixed, case.faulty]
+    versions = [*near_misses(case), *filter(case.is_tidy, case.trials)]
+    versions.sort(key=lambda version: version in (case.fixed, case.faulty))
     found = [(_outcomes(case, *failing, versions), *failing) for failing in case.symptom.failing]
     outcomes, test, result = max(found, key=lambda each: len(each[0]))
     if len(outcomes) < fewest:

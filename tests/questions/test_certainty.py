@@ -1,0 +1,39 @@
+import pytest
+
+from builder._questions.rivals.grid import Grid
+from tests.support.questions import case_of
+
+CODE = """
+def fee(order, is_gift):
+    total = order.net_price + order.tax_price
+    if order.kind == "card":
+        total += order.net_price
+    if is_gift:
+        total += order.tax_price
+    return total
+"""
+
+
+def sure_swaps(old, new):
+    axes = Grid(case_of(CODE, old, new)).axes
+    sure = [each for axis in axes for each in axis if not each.is_near_miss and not each.placement]
+    return {each.reason.removeprefix("It is the real fix with ").rstrip(".") for each in sure}
+
+
+def test_a_narrowed_condition_is_surely_wrong_only_where_it_decides_as_before():
+    assert sure_swaps("if is_gift:", "if is_gift and order.net_price == total:") == {
+        "`or` for `and`",
+        "`!=` for `==`",
+    }
+
+
+@pytest.mark.parametrize(("operator", "is_sure"), [("==", True), ("!=", False)])
+def test_a_token_of_a_new_check_is_sure_only_if_the_failing_case_must_match_it(operator, is_sure):
+    check = f'    if order.kind {operator} "free":\n        return total\n    if is_gift'
+    assert (any('for `"free"`' in each for each in sure_swaps("    if is_gift", check))) == is_sure
+
+
+def test_nothing_is_sure_in_a_fix_with_several_changes():
+    one = CODE.replace("return total", "return round(total, exact=True)")
+    assert sure_swaps(CODE.strip(), one.strip()) == {"`False` for `True`"}
+    assert not sure_swaps(CODE.strip(), one.replace("if is_gift", "if not is_gift").strip())
