@@ -3,6 +3,6 @@
 from builder._questions.items import build_items, untried_versions
 
 # Raise this whenever the same defect would get other items.
-VERSION = 3
+VERSION = 4
 
 __all__ = ["VERSION", "build_items", "untried_versions"]

@@ -1,6 +1,7 @@
 """The steps from a task's candidates to a finished question."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -80,10 +81,9 @@ def sampled_designs(
     samples = [drawn(pool, size - 1, source) for _ in range(_SAMPLED_DESIGNS)]
     distinct = {frozenset(sample): sample for sample in samples}
     designs = (Design((right, *sample)) for sample in distinct.values())
-    return [design for design in designs if not _is_odd_one_out(design)]
+    return [design for design in designs if _is_even(design)]
 
 
-def _is_odd_one_out(design: Design) -> bool:
-    """Whether the right option has its line to itself, while wrong ones share theirs."""
-    right, *wrong = (option.line for option in design.options)
-    return right not in wrong and len(set(wrong)) < len(wrong)
+def _is_even(design: Design) -> bool:
+    """Whether every option shares its line with as many others, so that none stands out."""
+    return len(set(Counter(option.line for option in design.options).values())) == 1

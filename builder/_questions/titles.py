@@ -7,7 +7,7 @@ from builder._syntax.lines import words
 
 _STEM_LETTERS = 5
 _HEADING_LINES = 4
-_COMMON_WORDS = (
+_COMMON_WORDS = words(
     "the and for not with that this self return const let var new def end else true false null"
     " none nil err error string int void get set value when line must case where before needs test"
 )
@@ -19,7 +19,7 @@ _QUOTED_TITLE = re.compile(
 
 def stems(text: str) -> set[str]:
     """The less common words, cut so that `revivers` and `reviver` are one."""
-    return {word.removesuffix("s")[:_STEM_LETTERS] for word in words(text) - words(_COMMON_WORDS)}
+    return {word.removesuffix("s")[:_STEM_LETTERS] for word in words(text) - _COMMON_WORDS}
 
 
 def without_telling_title(defect: Defect, test: RegressionTest, code: str) -> str:

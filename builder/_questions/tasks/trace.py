@@ -21,7 +21,7 @@ _ONE_FILE = 0.25
 
 def draft(case: Case) -> Draft | None:
     defect, text = case.defect, case.main.faulty.text
-    if len(case.places) > 1 or len(text) > _MOST_CHARACTERS:
+    if len(case.places) > 1 or not _fits(text):
         return None
     own = Definition(
         path=defect.path,
@@ -39,7 +39,7 @@ def draft(case: Case) -> Draft | None:
             title(each.symbol, each.path) != title(definition.symbol, definition.path)
             for each in shown.values()
         )
-        if is_new and code.count("\n") >= _FEWEST_LINES - 1 and len(code) <= _MOST_CHARACTERS:
+        if is_new and _fits(code):
             rationale = f"Wrong: the fix left it alone. {_RELATIONS[definition.relation]}"
             shown[_option(case, definition, rationale)] = definition
 
@@ -62,6 +62,11 @@ def draft(case: Case) -> Draft | None:
             if _is_connected([shown[option] for option in each.options])
         ],
     )
+
+
+def _fits(code: str) -> bool:
+    """The limits hold for the faulty function too, or a short one would give itself away."""
+    return code.count("\n") + 1 >= _FEWEST_LINES and len(code) <= _MOST_CHARACTERS
 
 
 def _option(case: Case, definition: Definition, rationale: str) -> Option:
