@@ -145,7 +145,7 @@ def fit(defects: Sequence[Cues]) -> tuple[TaskWeights, float]:
 
 
 def learn(cases: Iterable[Case]) -> Weights:
-    defects = defaultdict(list)
+    defects: dict[str, list[Cues]] = defaultdict(list)
     for case in cases:
         for task, make in DRAFTS.items():
             if draft := make(case):

@@ -69,7 +69,7 @@ class Scorer:
         by_tokens = np.array([sum(self.tokens[n] for n in each) for each in cues.buckets])
         options = by_trees + by_tokens[cues.members]
         leaning = (leanings(cues.measures) * self.leanings).sum(axis=1)
-        return np.asarray(options[:, 0] - options.mean(axis=1) + leaning) / UNIT
+        return np.asarray((options[:, 0] - options.mean(axis=1) + leaning) / UNIT)
 
 
 @cache

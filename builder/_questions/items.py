@@ -25,7 +25,7 @@ def build_items(
     case = open_case(defect, context, proof, seed)
     if case is None:
         return ()
-    groups = [group for group in _groups(case) if _meets_its_tier(case, group[0])]
+    groups = [kept for group in _groups(case) for kept in _fit_to_ask(case, group)]
     return tuple(_item(case, question) for group in groups for question in group)
 
 
@@ -68,9 +68,14 @@ def _within_budget(group: list[Question]) -> list[list[Question]]:
     return [group] if group and fits else []
 
 
-def _meets_its_tier(case: Case, question: Question) -> bool:
-    is_long = question.code.count("\n") >= hard.FEWEST_LINES
-    return question.tier == "standard" or (is_long and _was_run(case, question))
+def _fit_to_ask(case: Case, group: list[Question]) -> list[list[Question]]:
+    """The group, or what can stand in for it if its options have not all been run."""
+    question, was_run = group[0], _was_run(case, group[0])
+    if question.tier == "hard":
+        return [group] if was_run and question.code.count("\n") >= hard.FEWEST_LINES else []
+    if question.task == "repair" and case.proof and not was_run:
+        return _within_budget(twins(case, repair.unrun_draft(case)))
+    return [group]
 
 
 def _was_run(case: Case, question: Question) -> bool:

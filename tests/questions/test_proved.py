@@ -98,6 +98,13 @@ def test_no_hard_item_comes_before_its_options_have_run(sample):
     assert {item.tier for item in build_items(*sample, proof, 0)} == {"standard"}
 
 
+def test_no_near_miss_is_offered_before_it_has_run(sample, groups):
+    # All but one of this fix's variations are near misses, so `repair` cannot do without them.
+    assert ("repair", "standard", 0) in groups
+    unrun = replace(proved(*sample, 0), trials=())
+    assert "repair" not in {item.task for item in build_items(*sample, unrun, 0)}
+
+
 def test_no_item_comes_from_a_fix_that_fails_its_tests(sample):
     proof = proved(*sample, 0)
     broken = [replace(trial, status="fails") for trial in proof.trials]

@@ -24,14 +24,23 @@ def fails(trial: Trial) -> bool:
 
 
 def draft(case: Case) -> Draft | None:
+    return _draft(case, with_near_misses=case.proof is not None)
+
+
+def unrun_draft(case: Case) -> Draft | None:
+    """For options that will not be run, whether or not the defect is proved."""
+    return _draft(case, with_near_misses=False)
+
+
+def _draft(case: Case, *, with_near_misses: bool) -> Draft | None:
     if not _is_short(case) or not case.symptom.is_specific:
         return None
-    source, is_run = case.random("repair"), case.proof is not None
+    source = case.random("repair")
     designs = (
-        grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=is_run)
-        or _by_other_edits(case)
+        grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=with_near_misses)
+        or _by_other_edits(case, with_near_misses)
         # Three credible options are better than a fourth that nobody would write.
-        or grid_of(case).designs([(3,)], source, near_misses=is_run)
+        or grid_of(case).designs([(3,)], source, near_misses=with_near_misses)
     )
     return Draft(
         task="repair",
@@ -51,7 +60,7 @@ def _is_short(case: Case) -> bool:
     return sum(hunk.end - hunk.start + len(hunk.added) for hunk in hunks) <= _MOST_PATCH_LINES
 
 
-def _by_other_edits(case: Case) -> list[Design]:
+def _by_other_edits(case: Case, with_near_misses: bool) -> list[Design]:
     """A fix that only takes code out has no tokens to vary."""
 
     def option(rival: Rival, rationale: str) -> Option:
@@ -70,7 +79,7 @@ def _by_other_edits(case: Case) -> list[Design]:
     pool = [
         option(rival, f"Wrong: it leaves the faulty code as it is. {rival.origin}")
         for rival in rivals[1:]
-        if case.proof or not rival.is_near_miss
+        if with_near_misses or not rival.is_near_miss
     ]
     return sampled_designs(
         option(rivals[0], "Right: it is the real fix."), pool, case.random("other edits")
