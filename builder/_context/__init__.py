@@ -3,6 +3,6 @@
 from builder._context.gather import gather
 
 # Raise this whenever the same defect would get another context.
-VERSION = 2
+VERSION = 3
 
 __all__ = ["VERSION", "gather"]

@@ -7,15 +7,13 @@ from itertools import islice
 from builder._context.project import Found, Project, owner_of
 from builder._records import Context, Defect, Definition, Objects
 from builder._syntax.calls import Usage, calls_of
-from builder._syntax.comments import without_comments
 from builder._syntax.languages import Language, language_named
 from builder._syntax.tree import parse_function
 
 _LONGEST_DEFINITION = 120
 _CALLEES, _CALLERS, _SIBLINGS = 8, 4, 4
-_NEIGHBOUR_LINES = 60
-# A defect that tests have proved can be asked about in the hard tier, which shows far more.
-_WIDE_LINES = 1900
+# Lines above and below the defect in which a function is its neighbour.
+_REACH = 60
 
 
 @lru_cache(maxsize=1024)
@@ -33,19 +31,18 @@ class _Gathering:
         self.language = language_named(defect.language, defect.path)
         self.project = Project(objects, defect.parent, self.language, defect.path)
         self.definitions: list[Definition] = []
-        self._sizes: list[int] = []
         self._taken = [
             (site.path, site.start_line - 1, site.start_line + site.before.count("\n"))
             for site in defect.sites
         ]
 
-    def add(self, found: Found, relation: str, longest: int = _LONGEST_DEFINITION) -> bool:
+    def add(self, found: Found, relation: str) -> bool:
         span = found.span
         overlaps = any(
             path == found.path and start < span.end and span.start < end
             for path, start, end in self._taken
         )
-        if (overlaps and relation != "added") or span.end - span.start > longest:
+        if (overlaps and relation != "added") or span.end - span.start > _LONGEST_DEFINITION:
             return False
         self._taken.append((found.path, span.start, span.end))
         self.definitions.append(
@@ -78,21 +75,13 @@ class _Gathering:
     def take(self, candidates: Iterator[Found], relation: str, most: int) -> list[Found]:
         return list(islice((found for found in candidates if self.add(found, relation)), most))
 
-    def neighbours(self, defect: Defect, reach: int) -> Iterator[Found]:
+    def neighbours(self, defect: Defect) -> Iterator[Found]:
         file = self.project.file(defect.path)
         first, last = defect.start_line - 1, defect.start_line + defect.before.count("\n")
-        lines = range(max(first - reach, 0), min(last + reach, len(file.lines)))
+        lines = range(max(first - _REACH, 0), min(last + _REACH, len(file.lines)))
         for span in sorted(file.functions_at(lines[::2]), key=lambda span: abs(span.start - first)):
             if not span.is_test:
                 yield Found(defect.path, file, span)
-
-    @property
-    def line_count(self) -> int:
-        """Comments and long docstrings are not shown, so they do not count."""
-        for each in self.definitions[len(self._sizes) :]:
-            code = without_comments(self.project.file(each.path).language, each.text)
-            self._sizes.append(code.count("\n") + 1)
-        return sum(self._sizes)
 
 
 def gather(defect: Defect, objects: Objects) -> Context:
@@ -106,35 +95,9 @@ def gather(defect: Defect, objects: Objects) -> Context:
         gathering.take(
             gathering.callees(caller.text, caller.path, caller.span.symbol), "sibling", _SIBLINGS
         )
-    gathering.take(gathering.neighbours(defect, _NEIGHBOUR_LINES), "neighbour", 6)
-    if "fail_to_pass" in defect.evidence:
-        _widen(gathering, defect)
+    gathering.take(gathering.neighbours(defect), "neighbour", 6)
     _add_what_the_fix_calls(gathering, defect, objects)
     return Context(definitions=tuple(gathering.definitions))
-
-
-def _widen(gathering: _Gathering, defect: Defect) -> None:
-    """Spreads along the call graph, from the tests' calls and the defect, then along the files."""
-
-    def spread(candidates: Iterator[Found]) -> None:
-        for found in candidates:
-            if gathering.line_count >= _WIDE_LINES:
-                return
-            gathering.add(found, "distant", longest=2 * _LONGEST_DEFINITION)
-
-    for test in defect.tests:
-        spread(gathering.callees(test.text, defect.path, ""))
-    # The list grows as it is read, which makes the search breadth-first.
-    for definition in gathering.definitions:
-        if gathering.line_count < _WIDE_LINES:
-            spread(gathering.callees(definition.text, definition.path, definition.symbol))
-            if definition.relation == "caller":
-                spread(gathering.callers(definition.name, definition.path))
-    spread(gathering.neighbours(defect, 2 * _WIDE_LINES))
-    for path in dict.fromkeys(definition.path for definition in gathering.definitions):
-        file = gathering.project.file(path)
-        if gathering.line_count < _WIDE_LINES:
-            spread(Found(path, file, s) for s in file.functions_at(range(0, len(file.lines), 2)))
 
 
 def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Objects) -> None:

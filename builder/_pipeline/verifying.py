@@ -93,6 +93,7 @@ def prove_defect(
             return _questions.untried_versions(defect, context, proof, seed) if context else ()
         return ()
 
+    plan = _verify.Plan(seed, partial(_questions.failing_tests, defect), _questions.slips_in)
     with ExitStack() as stack:
 
         def history() -> Repository:
@@ -109,6 +110,7 @@ def prove_defect(
                 recipe=recipe,
                 environments=environments,
                 wanted=wanted,
+                plan=plan if defect.language == "python" and not recipe else None,
             )
         except BuilderError:
             raise

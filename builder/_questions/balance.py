@@ -85,7 +85,7 @@ def preferred_designs(case: Case, draft: Draft) -> list[Design]:
         scores = _scorers()[draft.task].scores(cues).clip(-50, 50).tolist()
         designs += cues.designs
         masses += [d.weight * math.exp(s) for d, s in zip(cues.designs, scores, strict=True)]
-    source = case.random("balance", draft.task, draft.tier)
+    source = case.random("balance", draft.task, "standard")
     if source.random() * SURE_WEIGHT * sum(design.weight for design in designs) >= sum(masses):
         return []
     waits = [source.expovariate(mass) for mass in masses]

@@ -47,7 +47,6 @@ class Draft:
     designs: list[Design]
     # Whether a run confirms that an edit is wrong.
     refutes: Callable[[Trial], bool] = lambda trial: True
-    tier: str = "standard"
 
 
 @dataclass(frozen=True)

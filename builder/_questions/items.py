@@ -55,8 +55,8 @@ def _groups(case: Case) -> list[list[Question]]:
     if len(groups) < _MOST_TASKS - 1:
         groups += _within_budget(detect.questions(case))
     if case.symptom.failing:
-        for questions in (predict.questions, hard.predictions, hard.repairs):
-            groups += _within_budget(questions(case))
+        groups += _within_budget(predict.questions(case))
+        groups += _within_budget(hard.questions(case))
     return groups
 
 
@@ -70,16 +70,14 @@ def _within_budget(group: list[Question]) -> list[list[Question]]:
 
 def _fit_to_ask(case: Case, group: list[Question]) -> list[list[Question]]:
     """The group, or what can stand in for it if its options have not all been run."""
-    question, was_run = group[0], _was_run(case, group[0])
-    if question.tier == "hard":
-        return [group] if was_run and question.code.count("\n") >= hard.FEWEST_LINES else []
-    if question.task == "repair" and case.proof and not was_run:
+    if group[0].task == "repair" and case.proof and not _was_run(case, group[0]):
         return _within_budget(twins(case, repair.unrun_draft(case)))
     return [group]
 
 
 def _was_run(case: Case, question: Question) -> bool:
-    return bool(question.versions) and all(each in case.trials for each in question.versions)
+    have_run = bool(question.versions) and all(each in case.trials for each in question.versions)
+    return have_run or question.tier == "hard"
 
 
 def _text(question: Question) -> tuple[str, tuple[int, int], tuple[int, int]]:

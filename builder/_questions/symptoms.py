@@ -41,7 +41,7 @@ class Symptom:
 
 
 def symptom_for(defect: Defect, proof: Proof | None) -> Symptom | None:
-    failing = _failing(defect, proof)
+    failing = failing_tests(defect, proof)
     if failing:
         test, result = failing[0]
         parts = ["This test fails because of the bug:", test_listing(defect, test)]
@@ -63,7 +63,10 @@ def symptom_for(defect: Defect, proof: Proof | None) -> Symptom | None:
     return None
 
 
-def _failing(defect: Defect, proof: Proof | None) -> tuple[tuple[RegressionTest, CaseResult], ...]:
+def failing_tests(
+    defect: Defect, proof: Proof | None
+) -> tuple[tuple[RegressionTest, CaseResult], ...]:
+    """The tests that can be shown, each with a case of it that was seen to fail."""
     results = proof.fail_to_pass if proof and proof.status == "proved" else ()
     return tuple(
         (test, result)

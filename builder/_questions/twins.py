@@ -21,7 +21,7 @@ def twins(case: Case, draft: Draft | None) -> list[Question]:
     design = next((d for d in islice(standing, _DESIGNS_TRIED) if _is_sound(case, draft, d)), None)
     if design is None:
         return []
-    source = case.random("twins", draft.task, draft.tier)
+    source = case.random("twins", draft.task, "standard")
     options = list(design.options)
     if source.random() < _NONE_OF_THESE_SHARE and case.symptom.is_specific:
         # It takes the place of any option alike, so it is right as often as each of them.
@@ -67,7 +67,7 @@ def _question(
     return Question(
         task=draft.task,
         variant=variant,
-        tier=draft.tier,
+        tier="standard",
         introduction=draft.introduction,
         symptom=case.symptom.text,
         code=draft.code(view, options),

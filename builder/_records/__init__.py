@@ -4,6 +4,7 @@ from builder._records.base import Record, digest, seeded, timestamp
 from builder._records.commits import Commit, FileChange, Objects, Verdict
 from builder._records.context import Context, Definition
 from builder._records.defects import Defect, Edit, Isolation, RegressionTest, Site
+from builder._records.experiments import Experiment, Observation, Passage, Slip
 from builder._records.items import LETTERS, NONE_OF_THESE, TASKS, Item, item_id, render_prompt
 from builder._records.proofs import CaseResult, Proof, Recipe, Trial, Version
 
@@ -17,15 +18,19 @@ __all__ = [
     "Defect",
     "Definition",
     "Edit",
+    "Experiment",
     "FileChange",
     "Isolation",
     "Item",
     "Objects",
+    "Observation",
+    "Passage",
     "Proof",
     "Recipe",
     "Record",
     "RegressionTest",
     "Site",
+    "Slip",
     "Trial",
     "Verdict",
     "Version",

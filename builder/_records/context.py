@@ -12,7 +12,7 @@ class Definition(Record, frozen=True, kw_only=True):
     start_line: int
     text: str
     # "callee" and "caller" of the faulty function; "sibling", called by a caller; "neighbour" in
-    # the file; "distant" in the call graph; or "added", which only the fixed code calls.
+    # the file; or "added", which only the fixed code calls.
     relation: str
 
 

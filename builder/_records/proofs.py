@@ -3,6 +3,7 @@
 from typing import Literal
 
 from builder._records.base import Record
+from builder._records.experiments import Experiment
 
 # The whole text of each of a defect's sites, in order. To run a version, put each text in
 # place of the site's `after`, in the tree of the fix.
@@ -43,6 +44,9 @@ class Proof(Record, frozen=True, kw_only=True):
     test_files: tuple[str, ...] = ()
     # A digest of how the tests were run. "" after a failure that may pass, such as a download.
     setup: str = ""
+    experiment: Experiment | None = None
+    # A digest of how an experiment was last attempted, or "".
+    experiment_setup: str = ""
 
 
 class Recipe(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):

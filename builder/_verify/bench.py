@@ -12,6 +12,7 @@ from builder._syntax import file_role
 from builder._verify import node_tests, python_tests, recipe_tests
 from builder._verify.checkout import Changes, Checkout
 from builder._verify.environments import Environments
+from builder._verify.experiments.laboratory import Laboratory
 from builder._verify.running import Report, Runner, Selection
 from builder._verify.scratch import remove_abandoned, scratch_folder
 from builder._verify.selecting import selections
@@ -59,6 +60,12 @@ class Bench:
 
     def changes(self, version: Version) -> Changes:
         return splice(self._defect, version, self._sources)
+
+    def laboratory(self, case: str) -> Laboratory | None:
+        """Only pytest can be traced."""
+        runner = self._runner
+        is_pytest = isinstance(runner, python_tests.Pytest)
+        return Laboratory(self._checkout, runner, case) if is_pytest else None
 
     def run(self, changes: Changes, selection: Selection, seconds: float = 0) -> Report:
         self._checkout.switch(changes)

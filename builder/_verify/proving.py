@@ -11,6 +11,7 @@ from builder._verify import versions
 from builder._verify.bench import AUTOMATIC, Bench, History, open_bench
 from builder._verify.checkout import TamperedError
 from builder._verify.environments import Environments, InstallError
+from builder._verify.experiments import Plan, conduct
 from builder._verify.running import Selection
 from builder._verify.searching import NoProofError, judge, only, search
 
@@ -41,6 +42,7 @@ def prove(
     recipe: Recipe | None,
     environments: Environments,
     wanted: Wanted,
+    plan: Plan | None = None,
 ) -> Proof:
     """Runs whatever `earlier` lacks. Where "unknown" would replace evidence, it raises."""
     proof = earlier if is_current(defect, earlier, recipe) else None
@@ -48,13 +50,15 @@ def prove(
         return proof
     if proof:
         proof = _with_needed_edits(defect, proof)
-        if not (can_run(defect, recipe) and _untried(defect, proof, wanted)):
+        is_lacking = _untried(defect, proof, wanted) or (plan and plan.is_due(proof))
+        if not (can_run(defect, recipe) and is_lacking):
             return proof
     setup = _setup(defect, recipe)
     try:
         with open_bench(defect, history(), recipe, environments) as bench:
             proof = _resume(proof, bench) if proof else search(defect, bench)
-            return _add_trials(defect, replace(proof, setup=setup), bench, wanted)
+            proof = _add_trials(defect, replace(proof, setup=setup), bench, wanted)
+            return _add_experiment(defect, proof, bench, plan) if plan else proof
     except NoProofError as error:
         status, reason = error.status, error.reason
     except TamperedError as error:
@@ -85,6 +89,15 @@ def _add_trials(defect: Defect, proof: Proof, bench: Bench, wanted: Wanted) -> P
         )
         proof = _with_needed_edits(defect, replace(proof, trials=proof.trials + trials))
     return _with_needed_edits(defect, proof)
+
+
+def _add_experiment(defect: Defect, proof: Proof, bench: Bench, plan: Plan) -> Proof:
+    if not plan.is_due(proof):
+        return proof
+    test, result = plan.tests(proof)[0]
+    laboratory, faulty = bench.laboratory(result.test), bench.changes(versions.faulty(defect))
+    experiment = conduct(laboratory, test, faulty, plan) if laboratory else None
+    return replace(proof, experiment=experiment, experiment_setup=plan.setup)
 
 
 def _untried(defect: Defect, proof: Proof, wanted: Wanted) -> list[Version]:

@@ -1,8 +1,4 @@
-from msgspec.structs import replace
-
-from builder._context import gather
 from builder._context.project import _nearest_first
-from tests.support.commits import MemoryHistory
 from tests.support.questions import mined
 
 PRICING = """
@@ -43,15 +39,6 @@ def test_an_overload_is_chosen_by_its_number_of_arguments():
     """
     _, context = mined(code, "* 3", "* 2", path="src/Cart.java")
     assert [each.start_line for each in context.definitions if each.relation == "callee"] == [3]
-
-
-def test_a_proved_defect_gets_a_wide_context_of_bounded_size():
-    far = "".join(f"\ndef far_{number}():\n    return {number}\n" for number in range(1400))
-    history = MemoryHistory({"a.py": PRICING + far}, {"a.py": PRICING.replace("(1)", "(2)") + far})
-    defect = history.isolate().defect
-    wide = gather(replace(defect, evidence=("fail_to_pass",)), history)
-    assert len(gather(defect, history).definitions) < 10
-    assert 900 < len(wide.definitions) < 1100
 
 
 def test_files_are_searched_from_the_nearest_folder_outwards():

@@ -21,7 +21,6 @@ def window(page, last_page, width):
 FIXED = CODE.replace("= last - width", "= max(1, last - width + 1)")
 CALLS = {"test_end": ((10, 10, 3), (8, 10)), "test_short": ((1, 2, 5), (1, 2))}
 TESTS = "".join(f"def {n}():\n    assert window{a} == {b}\n\n" for n, (a, b) in CALLS.items())
-FILLER = "".join(f"\n\ndef far_{number}():\n    return {number}\n" for number in range(1100))
 
 
 def run(version):
@@ -40,9 +39,7 @@ def run(version):
 
 @pytest.fixture(scope="module")
 def sample():
-    history = MemoryHistory(
-        {"a.py": CODE + FILLER}, {"a.py": FIXED + FILLER, "tests/test_a.py": TESTS}
-    )
+    history = MemoryHistory({"a.py": CODE}, {"a.py": FIXED, "tests/test_a.py": TESTS})
     defect = history.isolate().defect
     defect = replace(defect, evidence=(*defect.evidence, "fail_to_pass"))
     return defect, gather(defect, history)
@@ -60,18 +57,18 @@ def groups(sample):
     found = defaultdict(list)
     for seed in range(3):
         for item in build_items(*sample, proved(*sample, seed), seed):
-            found[item.task, item.tier, seed].append(item)
+            found[item.task, seed].append(item)
     return found
 
 
-def of(groups, task, tier):
-    found = [items for key, items in groups.items() if key[:2] == (task, tier)]
+def of(groups, task):
+    found = [items for key, items in groups.items() if key[0] == task]
     assert found
     return found
 
 
 def test_every_wrong_patch_was_seen_to_fail(groups):
-    for item, _ in of(groups, "repair", "standard"):
+    for item, _ in of(groups, "repair"):
         assert "options_run" in item.evidence
         assert "It fails with:\n\n```\nAssertionError: assert (7, 10) == (8, 10)" in item.question
         for choice, rationale in zip(item.choices, item.rationales, strict=True):
@@ -79,28 +76,19 @@ def test_every_wrong_patch_was_seen_to_fail(groups):
             assert choice == NONE_OF_THESE or ("passed 2 of 2" in rationale) == is_right
 
 
-@pytest.mark.parametrize("tier", ["standard", "hard"])
-def test_each_outcome_is_the_answer_in_one_twin(groups, tier):
-    for twins in of(groups, "predict", tier):
+def test_each_outcome_is_the_answer_in_one_twin(groups):
+    for twins in of(groups, "predict"):
         assert len({item.choices for item in twins}) == 1
         assert sorted(item.answer for item in twins) == list(range(len(twins[0].choices)))
 
 
-def test_a_hard_item_is_long_and_shows_no_failure(groups):
-    for item in (each for key, items in groups.items() if key[1] == "hard" for each in items):
-        assert item.question.count("\n") > 2000
-        assert "AssertionError" not in item.question
-        assert "options_run" in item.evidence
-
-
-def test_no_hard_item_comes_before_its_options_have_run(sample):
-    proof = replace(proved(*sample, 0), trials=())
-    assert {item.tier for item in build_items(*sample, proof, 0)} == {"standard"}
+def test_no_hard_item_comes_without_an_experiment(groups):
+    assert {item.tier for items in groups.values() for item in items} == {"standard"}
 
 
 def test_no_near_miss_is_offered_before_it_has_run(sample, groups):
     # All but one of this fix's variations are near misses, so `repair` cannot do without them.
-    assert ("repair", "standard", 0) in groups
+    assert ("repair", 0) in groups
     unrun = replace(proved(*sample, 0), trials=())
     assert "repair" not in {item.task for item in build_items(*sample, unrun, 0)}
 

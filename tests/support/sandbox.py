@@ -2,12 +2,15 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
 from builder._errors import BuilderError
 from builder._records import Recipe
 from builder._verify import require_sandbox
+from builder._verify.python_tests import Pytest
+from builder._verify.sandbox import View, shown, toolchain
 from tests.support.repos import Repository
 
 
@@ -53,6 +56,13 @@ for path in sys.argv[1:]:
 open("junit.xml", "w").write(f"<testsuite>{cases}</testsuite>")
 """
 RECIPE = Recipe(test='python3 -S framework.py "$@"', tools=(sys.base_prefix,))
+
+
+def borrowed_pytest(checkout, *_):
+    """The pytest that runs these tests, in place of one that would have to be installed."""
+    view = toolchain(Path(sys.base_prefix)) | toolchain(Path(sys.prefix))
+    view |= shown(Path(sys.prefix, "pyvenv.cfg")) | checkout.view
+    return Pytest(view | View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}))
 
 
 def sample_project(folder, before=None, fix=None):

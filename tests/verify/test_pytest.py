@@ -1,16 +1,11 @@
 """Our plugin within a real pytest, borrowed from the environment that runs these tests."""
 
-import sys
-from pathlib import Path
-
 import pytest
 
 from builder import _limits
 from builder._verify.checkout import Checkout
-from builder._verify.python_tests import Pytest
 from builder._verify.running import Selection
-from builder._verify.sandbox import View, shown, toolchain
-from tests.support.sandbox import needs_sandbox
+from tests.support.sandbox import borrowed_pytest, needs_sandbox
 
 pytestmark = needs_sandbox
 
@@ -58,10 +53,8 @@ def run(tmp_path):
     def run(files, **selection):
         for name, text in files.items():
             (tmp_path / name).write_text(text)
-        view = toolchain(Path(sys.base_prefix)) | toolchain(Path(sys.prefix))
-        view |= shown(Path(sys.prefix, "pyvenv.cfg")) | Checkout(tmp_path).view
-        view |= View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
-        return Pytest(view).run(Selection(files=("test_a.py",), **selection), 120)
+        selected = Selection(files=("test_a.py",), **selection)
+        return borrowed_pytest(Checkout(tmp_path)).run(selected, 120)
 
     return run
 

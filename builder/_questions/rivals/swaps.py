@@ -36,12 +36,22 @@ def swappable(function: Function) -> list[Node]:
 
 
 def swaps_for(case: Case, function: Function, node: Node) -> list[Swap]:
+    found = plain_swaps(function, node)
     if node.children:
-        return [*_negations(function, node), *_idioms(function, node)]
-    found = [*_exchanges(function, node), *_literals(case, node), *_negations(function, node)]
-    if not found or node.is_variable:
+        return found
+    if node.has("string"):
+        found += [Swap(node, s, "constant", c) for s, c in vocabulary_of(case).strings_like(node)]
+    if (not found or node.is_variable) and _is_plain_use(node):
         found += _names(case, function, node)
     return found
+
+
+def plain_swaps(function: Function, node: Node) -> list[Swap]:
+    """Those that need nothing but the function itself."""
+    if node.children:
+        return [*_negations(function, node), *_idioms(function, node)]
+    found = [*_exchanges(function, node), *_numbers(node), *_negations(function, node)]
+    return [*found, *_variables(function, node)] if _is_plain_use(node) else found
 
 
 def _exchanges(function: Function, node: Node) -> Iterator[Swap]:
@@ -84,7 +94,7 @@ def _operator(function: Function, node: Node, parent: Node, other: str) -> Itera
         yield Swap(node, other, "operator", _STRAINED, is_near_miss=not is_opposite)
 
 
-def _literals(case: Case, node: Node) -> Iterator[Swap]:
+def _numbers(node: Node) -> Iterator[Swap]:
     if node.has("number") and node.text in ("0", "1", "2"):
         value = int(node.text)
         # Any other number means something, and its neighbours do not.
@@ -92,27 +102,31 @@ def _literals(case: Case, node: Node) -> Iterator[Swap]:
         for other in (value + 1, value - 1):
             if other > 0 or (other == 0 and not is_offset):
                 yield Swap(node, str(other), "constant", 0.7, is_near_miss=True)
-    elif node.has("string"):
-        for text, credibility in vocabulary_of(case).strings_like(node):
-            yield Swap(node, text, "constant", credibility)
+
+
+def _is_plain_use(node: Node) -> bool:
+    # Which error is raised or caught is plain from the line itself.
+    is_error = re.search(r"(?:Error|Exception)$", node.text)
+    return not is_error and not node.has("binding", "parameter", "shorthand", "label")
+
+
+def _variables(function: Function, node: Node) -> Iterator[Swap]:
+    if not scopes_of(function).resolve(node):
+        return
+    whole = next((n for n in node.ancestors() if n.has("call", "binary", "assignment")), node)
+    # Nobody writes `x == x`, or `x.equals(x)`.
+    beside = {leaf.text for leaf in whole.leaves()}
+    for name, likeness in lookalikes(function, node)[:4]:
+        if name not in beside:
+            yield Swap(node, name, "variable", min(likeness, 3) / 2, is_near_miss=is_truth(node))
 
 
 def _names(case: Case, function: Function, node: Node) -> Iterator[Swap]:
-    # Which error is raised or caught is plain from the line itself.
-    is_error = re.search(r"(?:Error|Exception)$", node.text)
-    if is_error or node.has("binding", "parameter", "shorthand", "label"):
+    """Members, functions and constants, where the name is no local's."""
+    if scopes_of(function).resolve(node):
         return
     is_receiver = node.text in function.language.settings.receivers
-    if scopes_of(function).resolve(node):
-        whole = next((n for n in node.ancestors() if n.has("call", "binary", "assignment")), node)
-        # Nobody writes `x == x`, or `x.equals(x)`.
-        beside = {leaf.text for leaf in whole.leaves()}
-        for name, likeness in lookalikes(function, node)[:4]:
-            if name not in beside:
-                yield Swap(
-                    node, name, "variable", min(likeness, 3) / 2, is_near_miss=is_truth(node)
-                )
-    elif node.has("call.name", "member.name"):
+    if node.has("call.name", "member.name"):
         kind = "call" if node.has("call.name") else "member"
         for name, credibility in vocabulary_of(case).members_like(function, node):
             yield Swap(node, name, kind, credibility)

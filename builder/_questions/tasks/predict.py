@@ -5,7 +5,6 @@ in one twin, so neither the options nor the memory of a version can point at it.
 """
 
 import re
-from collections.abc import Callable
 
 from builder._questions.case import Case
 from builder._questions.drafts import Question
@@ -16,38 +15,28 @@ from builder._questions.view import View
 from builder._records import CaseResult, RegressionTest, Version
 from builder._syntax.lines import words
 
-_PASSES = "It passes."
 _FEWEST_OUTCOMES, _MOST_OUTCOMES = 3, 4
 
 
 def questions(case: Case) -> list[Question]:
-    view = View(case)
-    return predictions(case, "standard", _FEWEST_OUTCOMES, _MOST_OUTCOMES, view.with_callees)
-
-
-def predictions(
-    case: Case, tier: str, fewest: int, most: int, code: Callable[[Version], str]
-) -> list[Question]:
     """A twin for each outcome of the test that has the most."""
-    source = case.random("predict", tier)
+    source = case.random("predict", "standard")
     # Unpublished versions come first, so that they stand for an outcome wherever they can.
     versions = [*near_misses(case), *filter(case.is_tidy, case.trials)]
     versions.sort(key=lambda version: version in (case.fixed, case.faulty))
     found = [(_outcomes(case, *failing, versions), *failing) for failing in case.symptom.failing]
     outcomes, test, result = max(found, key=lambda each: len(each[0]))
-    if len(outcomes) < fewest:
+    if len(outcomes) < _FEWEST_OUTCOMES:
         return []
-    choices = tuple(source.sample(list(outcomes), min(len(outcomes), most)))
-    parameters = re.search(r"\[(.+)\]$", result.test)
-    which = f", in the case that pytest calls `{parameters[1]}`" if parameters else ""
+    choices = tuple(source.sample(list(outcomes), min(len(outcomes), _MOST_OUTCOMES)))
     return [
         Question(
             task="predict",
             variant="counterpart" if number else "base",
-            tier=tier,
+            tier="standard",
             introduction=f"The {case.language.settings.title} code below may have a bug.",
-            symptom=f"This test is run against it{which}:\n\n{test_listing(case.defect, test)}",
-            code=code(outcomes[answer]),
+            symptom=test_section(case, test, result.test),
+            code=View(case).with_callees(outcomes[answer]),
             ask="What happens when the test runs?",
             choices=choices,
             rationales=tuple(
@@ -63,6 +52,16 @@ def predictions(
     ]
 
 
+def test_section(case: Case, test: RegressionTest, name: str) -> str:
+    parameters = re.search(r"\[(.+)\]$", name)
+    which = f", in the case that pytest calls `{parameters[1]}`" if parameters else ""
+    return f"This test is run against it{which}:\n\n{test_listing(case.defect, test)}"
+
+
+def outcome_text(failure: str) -> str:
+    return f"It fails with:\n{fenced(failure)}" if failure else "It passes."
+
+
 def _outcomes(
     case: Case, test: RegressionTest, original: CaseResult, versions: list[Version]
 ) -> dict[str, Version]:
@@ -72,9 +71,9 @@ def _outcomes(
         trial = case.trials.get(version)
         for result in trial.results if trial and trial.status in ("passes", "fails") else ():
             if result.test == original.test and result.passed:
-                outcomes.setdefault(_PASSES, version)
+                outcomes.setdefault(outcome_text(""), version)
             elif result.test == original.test and _can_be_worked_out(test, result, version):
-                outcomes.setdefault(f"It fails with:\n{fenced(failure_text(result))}", version)
+                outcomes.setdefault(outcome_text(failure_text(result)), version)
     return outcomes
 
 

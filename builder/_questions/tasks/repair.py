@@ -6,7 +6,7 @@ from builder._questions.case import Case
 from builder._questions.drafts import Design, Draft, Option, sampled_designs
 from builder._questions.rivals.elsewhere import Rival, edits_elsewhere
 from builder._questions.rivals.grid import Grid
-from builder._records import Trial, Version
+from builder._records import Version
 from builder._syntax.lines import line_hunks
 
 ASK = "Which patch fixes the bug?"
@@ -15,12 +15,8 @@ _NEAR_MISSES = 14
 
 
 @lru_cache(maxsize=1)
-def grid_of(case: Case) -> Grid:
+def _grid_of(case: Case) -> Grid:
     return Grid(case)
-
-
-def fails(trial: Trial) -> bool:
-    return trial.status == "fails"
 
 
 def draft(case: Case) -> Draft | None:
@@ -37,10 +33,10 @@ def _draft(case: Case, *, with_near_misses: bool) -> Draft | None:
         return None
     source = case.random("repair")
     designs = (
-        grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=with_near_misses)
+        _grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=with_near_misses)
         or _by_other_edits(case, with_near_misses)
         # Three credible options are better than a fourth that nobody would write.
-        or grid_of(case).designs([(3,)], source, near_misses=with_near_misses)
+        or _grid_of(case).designs([(3,)], source, near_misses=with_near_misses)
     )
     return Draft(
         task="repair",
@@ -51,7 +47,7 @@ def _draft(case: Case, *, with_near_misses: bool) -> Draft | None:
         ),
         shown=case.faulty,
         designs=designs,
-        refutes=fails,
+        refutes=lambda trial: trial.status == "fails",
     )
 
 
@@ -88,7 +84,7 @@ def _by_other_edits(case: Case, with_near_misses: bool) -> list[Design]:
 
 def near_misses(case: Case) -> list[Version]:
     """Versions that get one decision of the fix wrong, the most credible first."""
-    grid, source = grid_of(case), case.random("near misses")
+    grid, source = _grid_of(case), case.random("near misses")
     deviations = [each for axis in grid.axes for each in axis]
     deviations.sort(key=lambda each: source.expovariate(each.credibility * (1 + each.is_near_miss)))
     versions = [grid.option(frozenset({each})).version for each in deviations[:_NEAR_MISSES]]

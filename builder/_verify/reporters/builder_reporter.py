@@ -33,7 +33,7 @@ def _emit(kind: str, test: str = "", text: str = "") -> None:
     _EVENTS.write(json.dumps(event, ensure_ascii=False) + "\n")
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     try:
         message = str(error)
     except Exception:
@@ -90,9 +90,9 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Iterator[None]:
     report = outcome.get_result()
     error = call.excinfo and call.excinfo.value
     if report.failed and isinstance(error, SyntaxError) and Path(error.filename or "").is_file():
-        _emit("unloadable", _name(item), _describe(error))  # A module that is imported late.
+        _emit("unloadable", _name(item), describe(error))  # A module that is imported late.
     elif report.failed and call.excinfo:
-        _emit("failed", _name(item), _describe(error))
+        _emit("failed", _name(item), describe(error))
     elif report.passed and report.when == "call":
         _emit("passed", _name(item))
 
@@ -100,7 +100,7 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Iterator[None]:
 def pytest_exception_interact(call: Any, report: Any) -> None:
     if report.when == "collect":
         error = call.excinfo.value
-        _emit("unloadable", text=_describe(error.__cause__ or error))
+        _emit("unloadable", text=describe(error.__cause__ or error))
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -108,7 +108,7 @@ def pytest_load_initial_conftests() -> Iterator[None]:
     outcome: Any = yield
     if outcome.excinfo:
         error = outcome.excinfo[1]
-        _emit("unloadable", text=_describe(error.__cause__ or error))
+        _emit("unloadable", text=describe(error.__cause__ or error))
 
 
 def pytest_sessionfinish(exitstatus: int) -> None:
