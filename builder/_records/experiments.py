@@ -1,7 +1,7 @@
-"""How one test ended for several altered versions of the code that it runs."""
+"""How a suite of tests ended for several altered versions of the code that it runs."""
 
 from builder._records.base import Record
-from builder._records.defects import Edit, RegressionTest
+from builder._records.defects import Edit
 
 
 class Slip(Record, frozen=True, kw_only=True):
@@ -21,19 +21,20 @@ class Passage(Record, frozen=True, kw_only=True):
 
 
 class Observation(Record, frozen=True, kw_only=True):
-    """One version, and the test's first failure with it, or "" if the test passed."""
+    """One version, and what the tests made of it."""
 
     # Other texts for some of the passages, by their index.
     changes: dict[int, str]
     # In words, what those changes are.
     causes: tuple[str, ...]
-    failure: str
+    # The first failure of each case that failed.
+    failures: dict[str, str]
 
 
 class Experiment(Record, frozen=True, kw_only=True):
-    test: RegressionTest
-    # The case of the test that ran, as pytest names it.
-    case: str
+    # The file with the tests, and the cases that ran, in order and as pytest names them.
+    test_path: str
+    cases: tuple[str, ...]
     # All the code that any version ran, with the harmless slips that every version has.
     passages: tuple[Passage, ...]
     observations: tuple[Observation, ...]

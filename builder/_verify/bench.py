@@ -61,11 +61,11 @@ class Bench:
     def changes(self, version: Version) -> Changes:
         return splice(self._defect, version, self._sources)
 
-    def laboratory(self, case: str) -> Laboratory | None:
+    def laboratory(self) -> Laboratory | None:
         """Only pytest can be traced."""
         runner = self._runner
         is_pytest = isinstance(runner, python_tests.Pytest)
-        return Laboratory(self._checkout, runner, case) if is_pytest else None
+        return Laboratory(self._checkout, runner) if is_pytest else None
 
     def run(self, changes: Changes, selection: Selection, seconds: float = 0) -> Report:
         self._checkout.switch(changes)

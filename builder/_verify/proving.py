@@ -95,8 +95,8 @@ def _add_experiment(defect: Defect, proof: Proof, bench: Bench, plan: Plan) -> P
     if not plan.is_due(proof):
         return proof
     test, result = plan.tests(proof)[0]
-    laboratory, faulty = bench.laboratory(result.test), bench.changes(versions.faulty(defect))
-    experiment = conduct(laboratory, test, faulty, plan) if laboratory else None
+    laboratory, faulty = bench.laboratory(), bench.changes(versions.faulty(defect))
+    experiment = conduct(laboratory, test, result.test, faulty, plan) if laboratory else None
     return replace(proof, experiment=experiment, experiment_setup=plan.setup)
 
 

@@ -46,13 +46,15 @@ _OPTIONS = (
 class Pytest:
     view: View
     options: tuple[str, ...] = ()
+    hash_seed: int = 0
 
     def run(self, selection: Selection, seconds: float) -> Report:
         files = [f"./{path}" for path in selection.files if path.endswith(".py")]
         if not files:
             return Report()
         command = ["python", "-c", _START, *_OPTIONS.split(), *self.options, *files]
-        variables = {"PYTHONPATH": REPORTERS, "PYTHONHASHSEED": "0", "OMP_NUM_THREADS": "1"}
+        variables = {"PYTHONPATH": REPORTERS, "OMP_NUM_THREADS": "1"}
+        variables["PYTHONHASHSEED"] = str(self.hash_seed)
         variables["BUILDER_TEST_CPU_SECONDS"] = str(_limits.PYTEST_CPU_SECONDS)
         return run_reported(command, self.view | View(variables=variables), selection, seconds)
 

@@ -19,18 +19,22 @@ from tests.support.sandbox import borrowed_pytest, needs_sandbox
 
 pytestmark = needs_sandbox
 
-FIXED = '''\
+RULES = "".join(
+    f"""
+    def price_{kind}(self, count):
+        if count > {size} and self.lines is not None:
+            return count * {size}
+        return count + RATES.get("{kind}", 0)
+"""
+    for size, kind in enumerate("abcdefg", 2)
+)
+RATES = "".join(f'    "{kind}": {rate % 2},\n' for rate, kind in enumerate("abcdefg"))
+FIXED = f'''\
 from functools import cache
 
-RATES = {"book": 1, "tool": 2}
-UNUSED = {"toy": 3}
-
-
-def doubled(number):
-    return number + number + 0
-
-
-FREE_FROM = doubled(50)
+RATES = {{
+{RATES}}}
+UNUSED = {{"toy": 3}}
 
 
 @cache
@@ -44,64 +48,41 @@ class Order:
     def __init__(self, lines):
         self.lines = lines
 
-    def subtotal(self):
-        total = 0
-        for kind, price, count in self.lines:
-            if count > 0 and price >= 0:
-                total += price * count + RATES[kind]
-        return total
-
-    def pieces(self):
-        found = 0
-        for _, _, count in self.lines:
-            if count >= 1:
-                found += count
-        return found
-
-    def shipping(self):
-        if self.subtotal() >= FREE_FROM or not self.lines:
-            return 0
-        return packing(self.pieces()) + 2
-
-    def check(self):
-        if len(self.lines) > 2 and not self.lines[0]:
-            raise ValueError("The first line is empty")
-
-    def last_kind(self):
+    def price(self, kind, count):
+        return getattr(self, "price_" + kind, packing)(count)
+{RULES}
+    def last(self):
         index = len(self.lines) - 1  # The answer is given away here.
-        return self.lines[index][0]
-
-    def summary(self):
-        self.check()
-        return self.subtotal(), self.shipping(), self.last_kind()
+        return self.lines[index] + packing(1)
 
 
 def never_called():
     return "filler"
 '''
 FAULTY = FIXED.replace("len(self.lines) - 1", "len(self.lines) - 2")
-TEST = """\
-from orders import Order
-
-
-def test_summary():
-    summary = Order([("book", 10, 2), ("tool", 7, 1)]).summary()
-    assert summary == (30, 6, "tool"), f"got {summary}"
-"""
+CHECKS = "".join(
+    f'    order = Order([])\n    assert order.price("{kind}", {count}) == {price}\n'
+    for rate, kind in enumerate("abcdefg")
+    for count, price in [(rate + 2, rate + 2 + rate % 2), (20, 20 * (rate + 2)), (1, rate % 2 + 1)]
+)
+TESTS = f"from orders import Order\n\n\ndef test_prices():\n{CHECKS}"
+REGRESSION = "\n\ndef test_last_is_off_by_one():\n    assert Order([1, 5]).last() == 7\n"
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("experiment")
     repository = Repository(folder / "repo")
-    repository.commit("Add orders", {"orders.py": FAULTY, "conftest.py": ""})
-    fix = {"orders.py": FIXED, "tests/test_orders.py": TEST}
-    repository.commit("Fix the wrong kind in an order's summary", fix)
+    repository.commit(
+        "Add orders", {"orders.py": FAULTY, "conftest.py": "", "tests/test_orders.py": TESTS}
+    )
+    fix = {"orders.py": FIXED, "tests/test_orders.py": TESTS + REGRESSION}
+    repository.commit("Fix the wrong last line of an order", fix)
     mine([repository.path], folder / "store", jobs=1)
     store = Store(folder / "store")
     [defect] = store.defects()
 
-    def proved(earlier=None, *, lines=39, seed=0):
+    def proved(earlier=None, *, lines=60, seed=0):
         with pytest.MonkeyPatch.context() as patch, open_repository(repository.path) as history:
             patch.setitem(bench.AUTOMATIC, "python", borrowed_pytest)
             patch.setattr(_limits, "HARD_PROMPT_LINES", lines)
@@ -131,21 +112,22 @@ def twins(project, proof):
     return found
 
 
-def outcome_of(question):
+def failures_in(question):
     """Runs nothing but what a reader is shown."""
-    test, *files = re.findall(r"^```python\n(.*?)\n```$", question, re.DOTALL | re.MULTILINE)
-    scope = {}
-    try:
-        exec("\n".join([files[0], test, "test_summary()"]), scope)
-    except AssertionError as error:
-        return f"AssertionError: {error}\n"
-    return "It passes."
+    tests, code = re.findall(r"^```python\n(.*?)\n```$", question, re.DOTALL | re.MULTILINE)
+    scope, count = {}, 0
+    exec(code + tests.removeprefix("from orders import Order"), scope)
+    for name in re.findall(r"`(test_\d+)`", question):
+        try:
+            scope[name]()
+        except Exception:
+            count += 1
+    return count
 
 
 def test_the_prompt_alone_gives_the_answer(twins):
     for item in twins:
-        outcome = outcome_of(item.question)
-        assert [n for n, choice in enumerate(item.choices) if outcome in choice] == [item.answer]
+        assert item.choices[item.answer] == f"{failures_in(item.question)} fail"
 
 
 def test_each_outcome_is_the_answer_in_one_twin(twins):
@@ -160,14 +142,19 @@ def test_no_twin_is_the_published_code(twins):
     assert [line for line in set.intersection(*altered) if line.startswith(" " * 8)]
 
 
-def test_comments_failures_and_unused_tables_are_not_shown(twins):
+def test_comments_test_names_and_unused_tables_are_not_shown(twins):
     for item in twins:
-        assert not re.search("given away|customer|AssertionError|UNUSED", item.question)
+        assert not re.search(r"given away|customer|off_by_one|UNUSED|\bpass\b", item.question)
 
 
-def test_code_that_runs_on_import_or_fills_a_cache_is_left_as_it_is(twins):
+def test_code_that_fills_a_cache_is_left_as_it_is(twins):
     for item in twins:
         assert "def packing(count):\n    return count + 1\n" in item.question
+
+
+def test_an_entry_that_a_test_gets_round_is_missing_in_every_twin(twins):
+    [zeros] = {tuple(re.findall(r'"(\w)": 0,', item.question)) for item in twins}
+    assert set(zeros) < set("aceg")
 
 
 def test_an_experiment_is_made_once(project, proof, monkeypatch):

@@ -1,6 +1,7 @@
-"""The hard tier: thousands of lines, no symptom but the test, and every option run.
+"""The hard tier: how many tests fail in thousands of lines of code that has many small mistakes.
 
-Whether a defect gets hard questions follows from rules alone, not from any model's mistakes.
+A reader who finds one failure has not finished, and no option says where to look. Whether a defect
+gets such questions follows from rules alone, not from any model's mistakes.
 """
 
 from itertools import groupby
@@ -8,14 +9,14 @@ from itertools import groupby
 from builder._questions import printing
 from builder._questions.case import Case
 from builder._questions.drafts import Question
-from builder._questions.tasks.predict import outcome_text, test_section
 from builder._records import Experiment, Observation
 
 _INTRODUCTION = (
-    "The Python code below is a project with mistakes in many places, most of which do not matter"
-    " here. All of its functions that the test runs are shown, other than those that run on import."
+    "The Python project below has small mistakes in many places, in its functions and in its"
+    " tables. Some of them make a test fail, and most do not. Every function of it that the tests"
+    " run is shown, other than those that run only on import."
 )
-_ASK = "What happens when the test runs? If it has several failures, only the first counts."
+_ASK = "How many of these {} tests fail? A test fails if it, or a subtest of it, raises any error."
 
 
 def questions(case: Case) -> list[Question]:
@@ -23,35 +24,47 @@ def questions(case: Case) -> list[Question]:
     experiment = case.proof and case.proof.experiment
     if not experiment:
         return []
-    source = case.random("predict", "hard")
-    observations = source.sample(experiment.observations, len(experiment.observations))
+    observations = sorted(experiment.observations, key=lambda each: len(each.failures))
+    order = case.random("predict", "hard").sample(observations, len(observations))
+    names = ", ".join(f"`{_short(name)}`" for name in experiment.cases)
+    listings = [_listings(experiment, shown) for shown in order]
     return [
         Question(
             task="predict",
             variant="counterpart" if number else "base",
             tier="hard",
             introduction=_INTRODUCTION,
-            symptom=test_section(case, experiment.test, experiment.case),
-            code=_listing(experiment, shown),
-            ask=_ASK,
-            choices=tuple(outcome_text(each.failure) for each in observations),
+            symptom=f"pytest runs {names}.\n\n{files.pop(experiment.test_path)}",
+            code="\n\n".join(files.values()),
+            ask=_ASK.format(len(experiment.cases)),
+            choices=tuple(f"{len(each.failures)} fail" for each in observations),
             rationales=tuple(_rationale(each, is_right=each is shown) for each in observations),
             answer=observations.index(shown),
         )
-        for number, shown in enumerate(source.sample(observations, len(observations)))
+        for number, (shown, files) in enumerate(zip(order, listings, strict=True))
     ]
 
 
-def _listing(experiment: Experiment, version: Observation) -> str:
-    files = []
+def _short(case: str) -> str:
+    """Without its file and class."""
+    name, bracket, parameters = case.partition("[")
+    return name.rpartition("::")[2] + bracket + parameters
+
+
+def _listings(experiment: Experiment, version: Observation) -> dict[str, str]:
+    files = {}
     for path, passages in groupby(enumerate(experiment.passages), lambda each: each[1].path):
-        code = "\n".join(version.changes.get(number, each.text) for number, each in passages)
-        files.append(f"From {path}:\n{printing.fenced(code, 'python')}")
-    return "\n\n".join(files)
+        texts = (version.changes.get(number, each.text) for number, each in passages)
+        code = "\n".join(filter(None, texts))
+        files[path] = f"From {path}:\n{printing.fenced(code, 'python')}"
+    return files
 
 
 def _rationale(observation: Observation, *, is_right: bool) -> str:
-    causes = " and ".join(observation.causes) or "only the harmless slips"
-    if is_right:
-        return f"Right: this happened when the test ran. The code has {causes}."
-    return f"Wrong: this happened with a version that has {causes}."
+    if not is_right:
+        return "Wrong: so many failed with a version that has other mistakes."
+    failed = ", ".join(
+        f"`{_short(case)}` ({failure.partition(':')[0]})"
+        for case, failure in observation.failures.items()
+    )
+    return f"Right: {failed} failed. The harmful slips are {'; '.join(observation.causes)}."

@@ -35,7 +35,7 @@ def questions(case: Case) -> list[Question]:
             variant="counterpart" if number else "base",
             tier="standard",
             introduction=f"The {case.language.settings.title} code below may have a bug.",
-            symptom=test_section(case, test, result.test),
+            symptom=_test_section(case, test, result.test),
             code=View(case).with_callees(outcomes[answer]),
             ask="What happens when the test runs?",
             choices=choices,
@@ -52,13 +52,13 @@ def questions(case: Case) -> list[Question]:
     ]
 
 
-def test_section(case: Case, test: RegressionTest, name: str) -> str:
+def _test_section(case: Case, test: RegressionTest, name: str) -> str:
     parameters = re.search(r"\[(.+)\]$", name)
     which = f", in the case that pytest calls `{parameters[1]}`" if parameters else ""
     return f"This test is run against it{which}:\n\n{test_listing(case.defect, test)}"
 
 
-def outcome_text(failure: str) -> str:
+def _outcome_text(failure: str) -> str:
     return f"It fails with:\n{fenced(failure)}" if failure else "It passes."
 
 
@@ -71,9 +71,9 @@ def _outcomes(
         trial = case.trials.get(version)
         for result in trial.results if trial and trial.status in ("passes", "fails") else ():
             if result.test == original.test and result.passed:
-                outcomes.setdefault(outcome_text(""), version)
+                outcomes.setdefault(_outcome_text(""), version)
             elif result.test == original.test and _can_be_worked_out(test, result, version):
-                outcomes.setdefault(outcome_text(failure_text(result)), version)
+                outcomes.setdefault(_outcome_text(failure_text(result)), version)
     return outcomes
 
 

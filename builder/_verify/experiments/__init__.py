@@ -1,4 +1,4 @@
-"""Alters the code that one test runs, and records how the test then ends. For the hard tier."""
+"""Alters the code that some tests run, and records which then fail. For the hard tier."""
 
 from builder._verify.experiments.designing import conduct
 from builder._verify.experiments.plans import Plan

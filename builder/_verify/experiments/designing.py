@@ -1,76 +1,48 @@
-"""Designs an experiment: a grid of the real bug and slips that matter, among slips that do not."""
+"""Designs an experiment: versions that each fail another number of a suite's tests."""
 
 import random
-import re
-from collections.abc import Iterable, Sequence
-from itertools import combinations, product
+from collections.abc import Iterable, Mapping
 
 from builder import _limits
-from builder._records import CaseResult, Experiment, Observation, Passage, RegressionTest, seeded
-from builder._syntax import file_role
-from builder._syntax.comments import without_comments
-from builder._syntax.languages import language_named
+from builder._records import Experiment, Observation, Passage, RegressionTest, seeded
 from builder._syntax.lines import indentation, line_hunks
 from builder._verify.checkout import Changes
 from builder._verify.experiments.laboratory import Alteration, Key, Laboratory, Trace
-from builder._verify.experiments.needs import needed
-from builder._verify.experiments.pieces import pieces_of
+from builder._verify.experiments.needs import listed, needed
+from builder._verify.experiments.pieces import NOTHING, pieces_of
 from builder._verify.experiments.plans import Plan
+from builder._verify.experiments.screening import Screening, screen_slips
+from builder._verify.experiments.suites import TestFile
 
-_SCREENED, _PER_FUNCTION = 200, 4
-_BACKGROUND = 30
-_CANDIDATES, _AXES = 8, 2
-_FEWEST_OUTCOMES = 4
-# Such an error points at the very line that was altered.
-_CRASH = re.compile(r"\b(?:Name|UnboundLocal|Attribute|Type|Recursion)Error\b|<bound method")
+_SURVEYED, _MOST_TESTS, _FEWEST_TESTS = 48, 24, 12
+_FEWEST_OUTCOMES, _MOST_OUTCOMES = 4, 5
+_FEWEST_FAILURES = 3
+_DRAWS = 3
+# The share of a prompt that the fix's own run may fill, since altered code runs more.
+_ROOM = 0.88
 
-Grid = list[tuple[Alteration, ...]]
+Version = tuple[Alteration, ...]
+Traces = Mapping[str, Trace]
 
 
 def conduct(
-    laboratory: Laboratory, test: RegressionTest, faulty: Changes, plan: Plan
+    laboratory: Laboratory, test: RegressionTest, case: str, faulty: Changes, plan: Plan
 ) -> Experiment | None:
-    """None unless enough versions end differently, and in the same way in two runs."""
+    """None unless enough versions end differently, and each in the same way in two runs."""
     source = seeded(test.text, plan.seed)
-    home, bug = _install(laboratory, test), _real_bug(laboratory, faulty)
-    plain = laboratory.survey() if home and bug else None
-    if not (home and bug and plain and plain.result.passed):
+    bug = _real_bug(laboratory, faulty)
+    file = TestFile(laboratory.text(test.path), test, case)
+    traces = _set_suite(laboratory, file, source) if bug else {}
+    if not (bug and traces):
         return None
-    if not _fits(laboratory, needed(laboratory, [plain], home, _limits.HARD_PROMPT_LINES)):
-        return None
-    slips = [each for each in _slips(laboratory, plain, plan, source) if not each.overlaps(bug)]
-    bug_result, *results = laboratory.screen([(bug,), *((slip,) for slip in slips)])
-    if not bug_result or bug_result.passed:
-        return None
-    screened = [(slip, result) for slip, result in zip(slips, results, strict=False) if result]
-    harmful = _apart(_harmful(screened, bug_result))[:_CANDIDATES]
-    harmless = _apart([*harmful, *(slip for slip, result in screened if result.passed)])
-    background = _background(laboratory, harmless[len(harmful) :][:_BACKGROUND], bug, bug_result)
-    grid = _grid(laboratory, background, bug, harmful, source)
-    if len(grid) < _FEWEST_OUTCOMES:
-        return None
-    runs = [(version, laboratory.trace((*background, *version))) for version in grid.values()]
-    confirmed = [
-        (version, trace)
-        for failure, (version, trace) in zip(grid, runs, strict=True)
-        if trace and trace.result.failure == failure
-    ]
-    if len(confirmed) < _FEWEST_OUTCOMES:
-        return None
-    keys = needed(laboratory, [trace for _, trace in confirmed], home, _limits.HARD_PROMPT_LINES)
-    return _record(laboratory, test, keys, background, confirmed)
-
-
-def _install(laboratory: Laboratory, test: RegressionTest) -> Key | None:
-    """A long test is shown in part, so only that part may run."""
-    for piece in laboratory.pieces(test.path):
-        if piece.kind == "function" and piece.symbol == test.name:
-            key, count = (test.path, piece.number), len(laboratory.pieces(test.path))
-            laboratory.rewrite(
-                key, without_comments(language_named("python", test.path), test.text)
-            )
-            return key if len(laboratory.pieces(test.path)) == count else None
-    return None
+    screening = screen_slips(laboratory, traces, bug, plan.slips, source)
+    versions = _versions(laboratory, bug, screening, source)
+    runs = {}
+    for version, failing in versions.items() if len(versions) >= _FEWEST_OUTCOMES else ():
+        run = laboratory.trace((*screening.harmless, *version))
+        if len(run) == len(traces) and _failures(run).keys() == failing:
+            runs[version] = run
+    return _record(laboratory, screening, runs) if len(runs) >= _FEWEST_OUTCOMES else None
 
 
 def _real_bug(laboratory: Laboratory, faulty: Changes) -> Alteration | None:
@@ -86,112 +58,106 @@ def _real_bug(laboratory: Laboratory, faulty: Changes) -> Alteration | None:
     return Alteration(tuple(edits), "the real bug") if edits else None
 
 
-def _fits(laboratory: Laboratory, keys: Iterable[Key]) -> bool:
-    texts = [laboratory.piece(key).text for key in keys]
-    is_long = sum(text.count("\n") + 1 for text in texts) >= _limits.HARD_PROMPT_LINES
-    return is_long and sum(map(len, texts)) <= _limits.HARD_PROMPT_CHARACTERS
-
-
-def _slips(
-    laboratory: Laboratory, trace: Trace, plan: Plan, source: random.Random
-) -> list[Alteration]:
-    """A sample of the slips on lines that ran, a few from each function."""
-    keys = [key for key, piece in trace.pieces.items() if piece.kind == "function"]
-    keys = [key for key in keys if file_role(key[0]) == "source" and key not in trace.unsteady]
-    share = max(_PER_FUNCTION, _SCREENED // max(len(keys), 1))
-    found: list[Alteration] = []
-    for key in source.sample(keys, len(keys)):
-        if len(found) >= _SCREENED:
+def _set_suite(laboratory: Laboratory, file: TestFile, source: random.Random) -> Traces:
+    """Keeps the tests that pass with the fix and add least code to the regression test's own."""
+    tests = [file.regression, *file.neighbours(_SURVEYED, source)]
+    if len(tests) < _FEWEST_TESTS:
+        return {}
+    laboratory.suite = file.suite(tests)
+    survey = laboratory.survey()
+    cases = zip(tests, laboratory.suite.cases, strict=True)
+    passing = {test: survey[c] for test, c in cases if c in survey and survey[c].result.passed}
+    needs = {test: needed(laboratory, [trace]) for test, trace in passing.items()}
+    kept, keys = [file.regression], needs.pop(file.regression, set())
+    while keys and needs and len(kept) < _MOST_TESTS:
+        cheapest = min(needs, key=lambda test: _size(laboratory, needs[test] - keys))
+        if _size(laboratory, keys | needs[cheapest]) > _ROOM * _limits.HARD_PROMPT_CHARACTERS:
             break
-        piece = laboratory.piece(key)
-        rows = list(piece.lines)
-        slips = [slip for slip in plan.slips(piece.text) if rows[slip.line] in trace.rows[key]]
-        found += [
-            Alteration(tuple((key, e) for e in slip.edits), f"{slip.change} in `{piece.symbol}`")
-            for slip in source.sample(slips, min(share, len(slips)))
-        ]
-    return source.sample(found, len(found))
+        kept.append(cheapest)
+        keys |= needs.pop(cheapest)
+    lines = sum(len(laboratory.piece(key).lines) for key in listed(laboratory, keys))
+    if len(kept) < _FEWEST_TESTS or lines < _limits.HARD_PROMPT_LINES:
+        return {}
+    source.shuffle(kept)
+    laboratory.suite = file.suite(kept)
+    traces = laboratory.survey()
+    return traces if len(traces) == len(kept) and not _failures(traces) else {}
 
 
-def _harmful(
-    screened: Iterable[tuple[Alteration, CaseResult]], bug: CaseResult
-) -> list[Alteration]:
-    """One slip for each failure. A wrong value comes first, since it can show several at once."""
-    by_failure: dict[str, Alteration] = {}
-    for slip, result in sorted(screened, key=lambda pair: "Assert" not in pair[1].failure):
-        if result.failure not in ("", bug.failure) and not _CRASH.search(result.failure):
-            by_failure.setdefault(result.failure, slip)
-    return list(by_failure.values())
+def _size(laboratory: Laboratory, keys: Iterable[Key]) -> int:
+    return sum(len(laboratory.piece(key).text) for key in keys)
 
 
-def _apart(alterations: Iterable[Alteration]) -> list[Alteration]:
-    kept: list[Alteration] = []
-    for alteration in alterations:
-        if not any(alteration.overlaps(other) for other in kept):
-            kept.append(alteration)
-    return kept
+def _versions(
+    laboratory: Laboratory, bug: Alteration, screening: Screening, source: random.Random
+) -> dict[Version, frozenset[str]]:
+    """Versions whose numbers of failures are neighbours, so that a rough guess is of no use."""
+    cases = laboratory.suite.cases
+    most = len(screening.by_bug.union(*screening.harmful.values()))
+    highest_start = min(most - _MOST_OUTCOMES + 1, len(cases) // 3)
+    fewest = source.randint(_FEWEST_FAILURES, max(highest_start, _FEWEST_FAILURES))
+    counts = range(fewest, fewest + _MOST_OUTCOMES)
+    by_count: dict[int, tuple[Version, frozenset[str]]] = {}
+    for count in _DRAWS * [*counts]:
+        if count not in by_count and count <= most:
+            start = {bug: screening.by_bug} if source.random() < 0.5 and screening.by_bug else {}
+            version = _drawn(start, screening.harmful, count, source)
+            failing = frozenset(laboratory.run((*screening.harmless, *version)) or ())
+            by_count.setdefault(len(failing), (version, failing))
+    # Slips interact, so the counts that came out may not be those that were aimed at.
+    windows = [range(low, low + _MOST_OUTCOMES) for low in by_count if low >= _FEWEST_FAILURES - 1]
+    found = ([by_count[count] for count in window if count in by_count] for window in windows)
+    return dict(max(found, key=len, default=[]))
 
 
-def _background(
-    laboratory: Laboratory, harmless: list[Alteration], bug: Alteration, bug_result: CaseResult
-) -> list[Alteration]:
-    """As many as are harmless together, too."""
-    sizes = range(len(harmless), 0, -3)
-    results = laboratory.screen([(*harmless[:n], *more) for n in sizes for more in ((), (bug,))])
-    for size, fixed, faulty in zip(sizes, results[::2], results[1::2], strict=True):
-        if fixed and fixed.passed and faulty and faulty.failure == bug_result.failure:
-            return harmless[:size]
-    return []
-
-
-def _grid(
-    laboratory: Laboratory,
-    background: list[Alteration],
-    bug: Alteration,
-    harmful: list[Alteration],
+def _drawn(
+    start: Mapping[Alteration, frozenset[str]],
+    harmful: Mapping[Alteration, frozenset[str]],
+    count: int,
     source: random.Random,
-) -> dict[str, tuple[Alteration, ...]]:
-    """A version for each failure, or "" for a pass, of the grid that ends in the most ways."""
-    grids = [_corners((bug, *slips)) for slips in combinations(harmful, _AXES)]
-    versions = list(dict.fromkeys(version for grid in grids for version in grid))
-    screened = laboratory.screen([(*background, *version) for version in versions])
-    results = dict(zip(versions, screened, strict=True))
-
-    def outcomes(grid: Grid) -> dict[str, tuple[Alteration, ...]]:
-        shuffled = source.sample(grid, len(grid))
-        return {result.failure: version for version in shuffled if (result := results[version])}
-
-    return max(map(outcomes, grids), key=len, default={})
+) -> Version:
+    """Adds slips, the subtlest most often, until `count` cases fail. Each breaks a new one."""
+    version, failing = [*start], frozenset[str]().union(*start.values())
+    waits = {slip: source.expovariate(1 / rank**2) for rank, slip in enumerate(harmful, 1)}
+    for slip in sorted(harmful, key=waits.__getitem__):
+        if len(failing) < len(failing | harmful[slip]) <= count:
+            version.append(slip)
+            failing |= harmful[slip]
+    return tuple(version)
 
 
-def _corners(axes: Sequence[Alteration]) -> Grid:
-    return [tuple(filter(None, corner)) for corner in product(*((None, axis) for axis in axes))]
+def _failures(run: Traces) -> dict[str, str]:
+    return {case: trace.result.failure for case, trace in run.items() if not trace.result.passed}
+
+
+def _shown(text: str) -> str:
+    return "" if text.strip() == NOTHING else text
 
 
 def _record(
-    laboratory: Laboratory,
-    test: RegressionTest,
-    keys: list[Key],
-    background: list[Alteration],
-    runs: Sequence[tuple[tuple[Alteration, ...], Trace]],
+    laboratory: Laboratory, screening: Screening, runs: Mapping[Version, Traces]
 ) -> Experiment:
-    shared = laboratory.altered(background)
+    traces = [trace for run in runs.values() for trace in run.values()]
+    altered = {key for version in runs for each in version for key, _ in each.edits}
+    keys = listed(laboratory, needed(laboratory, traces, altered))
+    shared = laboratory.altered(screening.harmless)
     owners = {laboratory.piece(key).owner for key in keys}
     passages = []
     for key in keys:
         piece = laboratory.piece(key)
-        text = shared.get(key, piece.text)
+        text = _shown(shared.get(key, piece.text))
         if piece.kind == "class" and piece not in owners and text.endswith(":"):
             text += f"\n{indentation(text)}    ..."
         passages.append(Passage(path=key[0], text=text))
     observations = []
-    for version, trace in runs:
-        texts = laboratory.altered((*background, *version))
-        changes = {n: texts[k] for n, k in enumerate(keys) if texts.get(k) != shared.get(k)}
+    for version, run in runs.items():
+        texts = laboratory.altered((*screening.harmless, *version))
+        changes = {n: _shown(texts[k]) for n, k in enumerate(keys) if texts.get(k) != shared.get(k)}
         causes = tuple(each.description for each in version)
-        observations.append(
-            Observation(changes=changes, causes=causes, failure=trace.result.failure)
-        )
+        observations.append(Observation(changes=changes, causes=causes, failures=_failures(run)))
     return Experiment(
-        test=test, case=laboratory.case, passages=tuple(passages), observations=tuple(observations)
+        test_path=laboratory.suite.path,
+        cases=laboratory.suite.cases,
+        passages=tuple(passages),
+        observations=tuple(observations),
     )

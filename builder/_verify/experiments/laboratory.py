@@ -1,8 +1,8 @@
-"""Runs one test, as a prompt will show it, against altered versions of the fix's code."""
+"""Runs a suite, as a prompt will show it, against altered versions of the fix's code."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import msgspec
 
@@ -11,12 +11,15 @@ from builder._records import CaseResult, Edit, Record
 from builder._syntax.lines import apply_edits
 from builder._verify.checkout import Checkout, read_text
 from builder._verify.experiments.pieces import Piece, pieces_of
+from builder._verify.experiments.suites import Suite
 from builder._verify.python_tests import Pytest
 from builder._verify.running import Event, Selection, summarise
 from builder._verify.sandbox import View
 from builder._verify.scratch import scratch_folder
 
 _FOLDER = "/scratch/experiment"
+# An experiment takes some forty runs, so slow tests get none.
+_SECONDS = 20
 
 # A file's path, and the number of one of its pieces.
 Key = tuple[str, int]
@@ -38,7 +41,18 @@ class Alteration:
 
 
 @dataclass(frozen=True)
+class Attempt:
+    """A version to screen, the cases to try it on, and how many may fail before it is given up."""
+
+    alterations: Sequence[Alteration]
+    cases: Collection[str]
+    most_failures: int
+
+
+@dataclass(frozen=True)
 class Trace:
+    """The run of one case."""
+
     result: CaseResult
     # The rows that ran in each piece of this version.
     rows: Mapping[Key, set[int]]
@@ -53,26 +67,29 @@ class Trace:
 class _Traced(Record, frozen=True):
     lines: dict[str, set[int]]
     classes: dict[str, set[str]]
-    unsteady: set[tuple[str, int]]
+    unsteady: dict[str, set[int]]
 
 
 class Laboratory:
-    def __init__(self, checkout: Checkout, runner: Pytest, case: str) -> None:
-        self.case, self._checkout, self._runner = case, checkout, runner
-        self._selection = Selection(files=(case.partition("::")[0],), tests=(case,))
+    def __init__(self, checkout: Checkout, runner: Pytest) -> None:
+        self._checkout, self._runner = checkout, runner
         self._texts: dict[str, str] = {}
-        self._changed: set[str] = set()
+        # Set this before a run.
+        self.suite = Suite("", "", ())
+
+    def text(self, path: str) -> str:
+        if path == self.suite.path:
+            return self.suite.text
+        if path not in self._texts:
+            self._checkout.switch({})
+            self._texts[path] = self._checkout.text(path).replace("\r\n", "\n")
+        return self._texts[path]
 
     def pieces(self, path: str) -> tuple[Piece, ...]:
-        return pieces_of(self._text(path))
+        return pieces_of(self.text(path))
 
     def piece(self, key: Key) -> Piece:
         return self.pieces(key[0])[key[1]]
-
-    def rewrite(self, key: Key, text: str) -> None:
-        """Changes a piece for every later run."""
-        self._texts[key[0]] = self._file(key[0], {key: text})
-        self._changed.add(key[0])
 
     def altered(self, alterations: Iterable[Alteration]) -> dict[Key, str]:
         edits = defaultdict(list)
@@ -81,77 +98,106 @@ class Laboratory:
         lines = {key: list(self.piece(key).lines.values()) for key in edits}
         return {key: "\n".join(apply_edits(lines[key], edits[key])) for key in edits}
 
-    def screen(self, versions: Sequence[Iterable[Alteration]]) -> list[CaseResult | None]:
-        """Each version's likely outcome. The code is swapped after loading, so it is a guess."""
-        swaps = [
-            [
-                {"path": key[0], "line": self.piece(key).rows.start, "text": text}
-                for key, text in self.altered(version).items()
-            ]
-            for version in versions
-        ]
-        results = self._run("screen", {}, swaps)[0] if versions else {}
-        return [results.get(str(number)) for number in range(len(versions))]
+    def screen(
+        self, attempts: Sequence[Attempt], shared: Sequence[Alteration] = ()
+    ) -> list[frozenset[str] | None]:
+        """The cases that fail in each attempt, or None if it was given up or did not end.
 
-    def survey(self) -> Trace | None:
-        """A trace of the fix's own code."""
+        The code is swapped after it has been loaded, so this is only a guess.
+        """
+        base = self.altered(shared)
+        versions = [
+            {
+                "swaps": self._swaps(self.altered((*shared, *each.alterations)), base),
+                "cases": sorted(each.cases),
+                "most_failures": each.most_failures,
+            }
+            for each in attempts
+        ]
+        order = {"kind": "screen", "shared": self._swaps(base, {}), "versions": versions}
+        results = self._run(order, {})[0] if attempts else {}
+
+        def failing(number: int, attempt: Attempt) -> frozenset[str] | None:
+            ended = {case: r for case in attempt.cases if (r := results.get(f"{number} {case}"))}
+            failed = frozenset(case for case, result in ended.items() if not result.passed)
+            is_whole = len(ended) == len(attempt.cases) and len(failed) <= attempt.most_failures
+            return failed if is_whole else None
+
+        return [failing(*each) for each in enumerate(attempts)]
+
+    def run(self, version: Iterable[Alteration]) -> dict[str, str] | None:
+        """The failures of a real run, or None unless every case ended."""
+        results = self._run({"kind": "run"}, self._files(self.altered(version)))[0]
+        is_whole = results.keys() == set(self.suite.cases)
+        return {c: r.failure for c, r in results.items() if not r.passed} if is_whole else None
+
+    def survey(self) -> dict[str, Trace]:
+        """Traces of the fix's own code."""
         return self._trace("survey", {})
 
-    def trace(self, version: Iterable[Alteration]) -> Trace | None:
-        """A real run, from files that hold the version. None if it shows nothing."""
+    def trace(self, version: Iterable[Alteration]) -> dict[str, Trace]:
+        """A real run, from files that hold the version. A case that shows nothing is left out."""
         return self._trace("trace", self.altered(version))
 
-    def _trace(self, kind: str, texts: Mapping[Key, str]) -> Trace | None:
-        files = {path: self._file(path, texts) for path, _ in texts}
-        results, written = self._run(kind, files, [])
-        try:
-            traced = msgspec.json.decode(written, type=_Traced)
-        except msgspec.DecodeError:
-            return None
-        rows, pieces, classes = {}, {}, set()
-        for path in sorted({*traced.lines, *traced.classes}):
-            own = pieces_of(files[path]) if path in files else self.pieces(path)
-            if not own or len(own) != len(self.pieces(path)):
-                return None
-            for piece in own:
-                key = (path, piece.number)
-                if ran := traced.lines.get(path, set()).intersection(piece.rows):
-                    rows[key], pieces[key] = ran, piece
-                if piece.kind == "class" and piece.symbol in traced.classes.get(path, ()):
-                    classes.add(key)
-        result = results.get("traced")
-        unsteady = frozenset(
-            key
-            for key, piece in pieces.items()
-            if any((key[0], row) in traced.unsteady for row in piece.rows)
-        )
-        return Trace(result, rows, pieces, frozenset(classes), unsteady) if result else None
+    def _swaps(self, texts: Mapping[Key, str], before: Mapping[Key, str]) -> list[object]:
+        return [
+            {"path": key[0], "line": self.piece(key).rows.start, "text": text}
+            for key, text in texts.items()
+            if text != before.get(key)
+        ]
 
-    def _text(self, path: str) -> str:
-        if path not in self._texts:
-            self._checkout.switch({})
-            self._texts[path] = self._checkout.text(path).replace("\r\n", "\n")
-        return self._texts[path]
+    def _trace(self, kind: str, texts: Mapping[Key, str]) -> dict[str, Trace]:
+        files = self._files(texts)
+        results, written = self._run({"kind": kind}, files)
+        try:
+            traced = msgspec.json.decode(written, type=dict[str, _Traced])
+        except msgspec.DecodeError:
+            return {}
+        paths = {path for each in traced.values() for path in (*each.lines, *each.classes)}
+        own = {path: pieces_of(files.get(path) or self.text(path)) for path in sorted(paths)}
+        if any(not own[path] or len(own[path]) != len(self.pieces(path)) for path in own):
+            return {}
+        cases = [case for case in self.suite.cases if case in traced and case in results]
+        return {case: _in_pieces(results[case], traced[case], own) for case in cases}
+
+    def _files(self, texts: Mapping[Key, str]) -> dict[str, str]:
+        return {path: self._file(path, texts) for path in {path for path, _ in texts}}
 
     def _file(self, path: str, texts: Mapping[Key, str]) -> str:
         rows = {key: self.piece(key).rows for key in texts if key[0] == path}
         edits = [Edit(rows[key].start, rows[key].stop, (texts[key],)) for key in rows]
-        return "\n".join(apply_edits(self._text(path).split("\n"), edits))
+        return "\n".join(apply_edits(self.text(path).split("\n"), edits))
 
     def _run(
-        self, kind: str, files: Mapping[str, str], swaps: Sequence[object]
+        self, order: Mapping[str, object], files: Mapping[str, str]
     ) -> tuple[Mapping[str, CaseResult], str]:
-        texts = {path: self._texts[path] for path in self._changed} | dict(files)
+        texts = {self.suite.path: self.suite.text, **files}
         self._checkout.switch({path: text.encode() for path, text in texts.items()})
         with scratch_folder() as folder:
-            order = {"kind": kind, "versions": swaps}
             (folder / "order.json").write_bytes(msgspec.json.encode(order))
             view = View(writable={_FOLDER: folder}, variables={"BUILDER_EXPERIMENT": _FOLDER})
             options = (*self._runner.options, "-p", "builder_experiment")
-            runner = replace(self._runner, view=self._runner.view | view, options=options)
-            runner.run(self._selection, _limits.TEST_SECONDS)
+            # A trace confirms a run, and so shows up a result that depends on the order of a set.
+            hash_seed = int(order["kind"] == "trace")
+            runner = Pytest(self._runner.view | view, options, hash_seed)
+            selection = Selection(files=(self.suite.path,), tests=self.suite.cases)
+            runner.run(selection, _limits.TEST_SECONDS if order["kind"] == "screen" else _SECONDS)
             endings, written = (read_text(folder, name) for name in ("endings.jsonl", "trace.json"))
         try:
             return summarise(msgspec.json.Decoder(Event).decode_lines(endings)).cases, written
         except msgspec.DecodeError:
             return {}, ""
+
+
+def _in_pieces(result: CaseResult, traced: _Traced, files: Mapping[str, Sequence[Piece]]) -> Trace:
+    rows, pieces, classes, unsteady = {}, {}, set(), set()
+    for path in sorted({*traced.lines, *traced.classes}):
+        for piece in files[path]:
+            key = (path, piece.number)
+            if ran := traced.lines.get(path, set()).intersection(piece.rows):
+                rows[key], pieces[key] = ran, piece
+                if not traced.unsteady.get(path, set()).isdisjoint(piece.rows):
+                    unsteady.add(key)
+            if piece.kind == "class" and piece.symbol in traced.classes.get(path, ()):
+                classes.add(key)
+    return Trace(result, rows, pieces, frozenset(classes), frozenset(unsteady))

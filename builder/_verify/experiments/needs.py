@@ -1,8 +1,9 @@
-"""Finds the pieces that a reader needs in order to follow some runs of a test."""
+"""Finds the pieces that a reader needs in order to follow some runs of tests."""
 
 import re
 from collections.abc import Iterable, Sequence
 
+from builder import _limits
 from builder._syntax import file_role
 from builder._verify.experiments.laboratory import Key, Laboratory, Trace
 from builder._verify.experiments.pieces import Piece
@@ -11,16 +12,13 @@ from builder._verify.experiments.pieces import Piece
 _CLASS_MAKERS = {"__new__", "__init_subclass__"}
 
 
-def needed(laboratory: Laboratory, traces: Sequence[Trace], test: Key, fewest: int) -> list[Key]:
-    """All that ran, the tables and constants that it names, and the headings of their classes.
-
-    Other functions of the same files fill them up to `fewest` lines. The test is not among them.
-    """
-    kept = {test, *(key for trace in traces for key in (*trace.rows, *trace.classes))}
-    kept = _with_owners(laboratory, kept)
-    paths = sorted({path for path, _ in kept})
-    others = [((path, piece.number), piece) for path in paths for piece in laboratory.pieces(path)]
-    named = _names(laboratory.piece(test).text).union(*map(_names_that_ran, traces))
+def needed(laboratory: Laboratory, traces: Sequence[Trace], also: Iterable[Key] = ()) -> set[Key]:
+    """All that ran, the tables and constants that it names, and the headings of their classes."""
+    kept = {key for trace in traces for key in (*trace.rows, *trace.classes)}
+    kept = _with_owners(laboratory, {*kept, *also})
+    others = _pieces_beside(laboratory, kept)
+    makers = {key: piece for key, piece in others if _is_named(key, piece, _CLASS_MAKERS, kept)}
+    named = names_that_ran(traces).union(*(_names(piece.text) for piece in makers.values()))
     while more := [
         (key, piece)
         for key, piece in others
@@ -28,32 +26,41 @@ def needed(laboratory: Laboratory, traces: Sequence[Trace], test: Key, fewest: i
     ]:
         kept.update(key for key, _ in more)
         named = named.union(*(_names(piece.text) for _, piece in more))
-    kept |= {key for key, piece in others if _is_named(key, piece, _CLASS_MAKERS, kept)}
-    kept |= _imports(others, kept)
-    kept.discard(test)
+    return kept.union(makers)
 
+
+def listed(laboratory: Laboratory, kept: set[Key]) -> list[Key]:
+    """The pieces in order, with their imports. Functions beside them make a short listing long."""
+    others, shown = _pieces_beside(laboratory, kept), set(kept)
     lines = sum(len(laboratory.piece(key).lines) for key in kept)
     spare = [key for key, piece in others if piece.kind == "function" and key not in kept]
     spare = [key for key in spare if file_role(key[0]) == "source"]
-    for key in sorted(spare, key=lambda key: _distance(key, kept)) if lines < fewest else ():
-        if lines < fewest:
-            kept.add(key)
+    is_short = lines < _limits.HARD_PROMPT_LINES
+    for key in sorted(spare, key=lambda key: _distance(key, kept)) if is_short else ():
+        if lines < _limits.HARD_PROMPT_LINES:
+            shown.add(key)
             lines += len(laboratory.piece(key).lines)
-    return sorted(_with_owners(laboratory, kept))
+    return sorted(_with_owners(laboratory, shown | _imports(others, shown)))
+
+
+def _pieces_beside(laboratory: Laboratory, keys: set[Key]) -> list[tuple[Key, Piece]]:
+    paths = sorted({path for path, _ in keys})
+    return [((path, piece.number), piece) for path in paths for piece in laboratory.pieces(path)]
 
 
 def _names(code: str) -> set[str]:
     return set(re.findall(r"\w+", code))
 
 
-def _names_that_ran(trace: Trace) -> set[str]:
+def names_that_ran(traces: Sequence[Trace]) -> set[str]:
     """A function's first lines count too, since they hold its defaults and decorators."""
-    names = set()
-    for key, piece in trace.pieces.items():
-        rows = trace.rows[key]
-        heading = range(piece.rows.start, min(rows)) if piece.kind == "function" else ()
-        names |= _names(" ".join(piece.lines.get(row, "") for row in (*heading, *rows)))
-    return names
+    lines = set()
+    for trace in traces:
+        for key, piece in trace.pieces.items():
+            rows = trace.rows[key]
+            heading = range(piece.rows.start, min(rows)) if piece.kind == "function" else ()
+            lines.update(piece.lines.get(row, "") for row in (*heading, *rows))
+    return _names(" ".join(lines))
 
 
 def _is_named(key: Key, piece: Piece, named: set[str], kept: set[Key]) -> bool:

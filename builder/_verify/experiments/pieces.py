@@ -10,6 +10,8 @@ from typing import Literal
 from builder._syntax.comments import uncommented
 from builder._syntax.languages import language_named
 
+# Stands for a piece that is left out, so that the others keep their numbers. It is not shown.
+NOTHING = "pass"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -37,7 +39,7 @@ class Piece:
         lines = uncommented(language_named("python", "piece.py"), self.source)
         return {row: line for row, line in zip(self.rows, lines, strict=True) if line is not None}
 
-    @property
+    @cached_property
     def text(self) -> str:
         return "\n".join(self.lines.values())
 
@@ -45,14 +47,21 @@ class Piece:
 @lru_cache(maxsize=64)
 def pieces_of(text: str) -> tuple[Piece, ...]:
     """Empty if the text does not parse."""
+    pieces: list[Piece] = []
+    if tree := parsed(text):
+        _cut(tree.body, None, text.split("\n"), pieces)
+    return tuple(pieces)
+
+
+def parsed(text: str) -> ast.Module | None:
+    """The text may be indented, as a method is. Its lines keep their numbers."""
+    is_indented = text.startswith((" ", "\t"))
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+            tree = ast.parse(f"if True:\n{text}" if is_indented else text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ()
-    pieces: list[Piece] = []
-    _cut(tree.body, None, text.split("\n"), pieces)
-    return tuple(pieces)
+        return None
+    return ast.increment_lineno(tree, -1) if is_indented else tree
 
 
 def _cut(

@@ -1,4 +1,4 @@
-"""A pytest plugin for experiments on one test: it traces a run, or screens many versions.
+"""A pytest plugin for experiments on a few tests: it traces their run, or screens many versions.
 
 It runs inside the sandbox, beside builder_reporter.
 """
@@ -27,8 +27,10 @@ _ORDER = json.loads((_FOLDER / "order.json").read_text(encoding="utf-8"))
 _ENDINGS = (_FOLDER / "endings.jsonl").open("a", encoding="utf-8", errors="replace", buffering=1)
 _TRACE = (_FOLDER / "trace.json").open("w", encoding="utf-8")
 _ROOT = f"{Path.cwd()}/"
-_SCREEN_SECONDS, _WAITING_SECONDS = 60, 10
-_LEAST_CPU_SECONDS, _CPU_FACTOR = 0.2, 4
+_SCREEN_SECONDS, _WAITING_SECONDS = 20, 10
+# No reader could follow a test that calls the project's functions more often.
+_TEST_CALLS, _SURVEY_CALLS = 40_000, 500_000
+_LEAST_CPU_SECONDS, _CPU_FACTOR = 0.3, 3
 
 _endings: list[dict[str, str]] = []
 
@@ -36,7 +38,8 @@ _endings: list[dict[str, str]] = []
 class _Tracer:
     """Notes the project's lines that run, other than on import, and the classes of `self`."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, notes_lines: bool = True) -> None:
+        self.notes_lines = notes_lines
         self.lines: dict[str, set[int]] = defaultdict(set)
         self.types: dict[int, type] = {}
         # Functions, by their path and first line.
@@ -56,6 +59,8 @@ class _Tracer:
             self.run_on_import.add(_place(code))
             return None
         self.calls[_place(code)] += 1
+        if not self.notes_lines:
+            return None
         if code.co_argcount and code.co_varnames[0] in ("self", "cls"):
             receiver = frame.f_locals.get(code.co_varnames[0])
             kind: Any = receiver if issubclass(type(receiver), type) else type(receiver)
@@ -94,7 +99,7 @@ def _place(code: CodeType) -> tuple[str, int]:
     return code.co_filename.removeprefix(_ROOT), code.co_firstlineno - 1
 
 
-_loading = _Tracer()
+_loading = _Tracer(notes_lines=False)
 if _ORDER["kind"] == "survey":
     sys.settrace(_loading.on_call)
 
@@ -103,7 +108,9 @@ if _ORDER["kind"] == "survey":
 def pytest_runtest_makereport(call: Any) -> Iterator[None]:
     outcome: Any = yield
     report = outcome.get_result()
-    if report.failed and call.excinfo:
+    if report.failed and call.excinfo and call.excinfo.errisinstance(RecursionError):
+        _endings.append({"kind": "unloadable"})  # Undecided, since it cannot be traced.
+    elif report.failed and call.excinfo:
         _endings.append({"kind": "failed", "text": describe(call.excinfo.value)[:20_000]})
     elif report.passed and report.when == "call":
         _endings.append({"kind": "passed"})
@@ -112,59 +119,87 @@ def pytest_runtest_makereport(call: Any) -> Iterator[None]:
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: Any) -> bool:
     sys.settrace(None)
-    if len(session.items) == 1:
-        (_screen if _ORDER["kind"] == "screen" else _trace)(session.items[0])
+    items = {item.nodeid: item for item in session.items}
+    if _ORDER["kind"] == "run":
+        for case, item in items.items():
+            _run(item, case)
+    else:
+        (_screen if _ORDER["kind"] == "screen" else _trace)(items)
     return True
 
 
-def _run(item: Any, label: str) -> None:
-    """Of several failures, as subtests have, the first is the outcome."""
+def _run(item: Any, label: str) -> bool:
+    """Whether it failed. Of several failures, as subtests have, the first is reported."""
     _endings.clear()
     item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-    for ending in sorted(_endings, key=lambda each: each["kind"] != "failed")[:1]:
+    for ending in sorted(_endings, key=lambda each: each["kind"] == "passed")[:1]:
         _ENDINGS.write(json.dumps({**ending, "test": label}, ensure_ascii=False) + "\n")
+    return any(each["kind"] != "passed" for each in _endings)
 
 
-def _trace(item: Any) -> None:
-    tracer = _Tracer()
-    if tracer.follow(item, "traced"):
-        unsteady = _unsteady(item, tracer) if _ORDER["kind"] == "survey" else set()
-        traced = {"lines": tracer.lines, "classes": tracer.classes(), "unsteady": unsteady}
-        _TRACE.write(json.dumps(traced, default=list))
-        _TRACE.flush()
+def _trace(items: dict[str, Any]) -> None:
+    whole, is_survey, calls = {}, _ORDER["kind"] == "survey", 0
+    for case, item in items.items():
+        tracer = _Tracer()
+        is_whole = tracer.follow(item, case)
+        calls += sum(tracer.calls.values())
+        if is_whole and (sum(tracer.calls.values()) <= _TEST_CALLS or not is_survey):
+            whole[case] = tracer
+        # The first is the regression test, without which the rest are of no use.
+        if is_survey and (calls > _SURVEY_CALLS or not whole):
+            break
+    unsteady = defaultdict(list)
+    for path, line in _unsteady(items, whole) if is_survey else ():
+        unsteady[path].append(line)
+    traced = {
+        case: {"lines": tracer.lines, "classes": tracer.classes(), "unsteady": unsteady}
+        for case, tracer in whole.items()
+    }
+    _TRACE.write(json.dumps(traced, default=list))
+    _TRACE.flush()
 
 
-def _unsteady(item: Any, first: _Tracer) -> set[tuple[str, int]]:
+def _unsteady(items: dict[str, Any], tracers: dict[str, _Tracer]) -> set[tuple[str, int]]:
     """The functions that run on import or fill a cache. Screening cannot judge a slip in them."""
-    again = _Tracer()
-    again.follow(item, "again")
-    cached = {place for place, count in first.calls.items() if count != again.calls[place]}
-    return {*_loading.run_on_import, *_loading.calls, *first.run_on_import, *cached}
+    found = {*_loading.run_on_import, *_loading.calls}
+    for case, first in tracers.items():
+        again = _Tracer(notes_lines=False)
+        again.follow(items[case], "again")
+        found |= first.run_on_import
+        found |= {place for place, count in first.calls.items() if count != again.calls[place]}
+    return found
 
 
-def _screen(item: Any) -> None:
+def _screen(items: dict[str, Any]) -> None:
     """Swapping code in a forked process is some twenty times as fast as starting pytest anew."""
-    _run(item, "loading")
+    for item in items.values():
+        _run(item, "loading")
     functions = defaultdict(list)
     for each in gc.get_objects():
         if type(each) is FunctionType and each.__code__.co_filename.startswith(_ROOT):
             functions[_place(each.__code__)].append(each)
+    for swap in _ORDER["shared"]:
+        _replace(functions[swap["path"], swap["line"]], swap["text"])
     gc.freeze()
 
-    def attempt(label: str, version: list[dict[str, Any]], cpu_seconds: float) -> float:
+    def attempt(label: str, version: dict[str, Any], cpu_seconds: float) -> float:
         if not (child := os.fork()):
             try:
                 signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
                 signal.alarm(_WAITING_SECONDS)
-                for swap in version:
+                for swap in version["swaps"]:
                     _replace(functions[swap["path"], swap["line"]], swap["text"])
-                _run(item, label)
+                failures = 0
+                for case in version["cases"]:
+                    if failures <= version["most_failures"]:
+                        failures += _run(items[case], f"{label} {case}")
             finally:
                 os._exit(0)
         usage = os.wait4(child, 0)[2]
         return usage.ru_utime + usage.ru_stime
 
-    allowed = max(_LEAST_CPU_SECONDS, _CPU_FACTOR * attempt("timing", [], _WAITING_SECONDS))
+    unchanged = {"swaps": [], "cases": items, "most_failures": len(items)}
+    allowed = max(_LEAST_CPU_SECONDS, _CPU_FACTOR * attempt("timing", unchanged, _WAITING_SECONDS))
     deadline = time.monotonic() + _SCREEN_SECONDS
     for number, version in enumerate(_ORDER["versions"]):
         if time.monotonic() < deadline:
