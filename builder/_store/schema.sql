@@ -98,8 +98,7 @@ CREATE TABLE items (defect_id TEXT PRIMARY KEY, basis TEXT, version TEXT, lines 
 
 CREATE VIEW kept AS
 SELECT f.repo, f.commit_id, f.defect_id, f.fixed_at, c.language, c.record, p.proved,
-    -- A proved defect gets a wider context.
-    c.mark || iif(p.proved, 'proved', '') AS context_basis,
+    c.mark AS context_basis,
     c.mark || f.fixed_at || coalesce(p.mark, '') AS basis
 FROM fates f
 CROSS JOIN candidates c USING (repo, commit_id)

@@ -63,9 +63,9 @@ class Bench:
 
     def laboratory(self) -> Laboratory | None:
         """Only pytest can be traced."""
-        runner = self._runner
-        is_pytest = isinstance(runner, python_tests.Pytest)
-        return Laboratory(self._checkout, runner) if is_pytest else None
+        if isinstance(self._runner, python_tests.Pytest):
+            return Laboratory(self._checkout, self._runner)
+        return None
 
     def run(self, changes: Changes, selection: Selection, seconds: float = 0) -> Report:
         self._checkout.switch(changes)

@@ -22,8 +22,12 @@ pytestmark = needs_sandbox
 RULES = "".join(
     f"""
     def price_{kind}(self, count):
-        if count > {size} and self.lines is not None:
+        if len(self.lines) > 4:
+            return 0
+
+        if count > {size}:
             return count * {size}
+
         return count + RATES.get("{kind}", 0)
 """
     for size, kind in enumerate("abcdefg", 2)
@@ -66,6 +70,7 @@ CHECKS = "".join(
     for count, price in [(rate + 2, rate + 2 + rate % 2), (20, 20 * (rate + 2)), (1, rate % 2 + 1)]
 )
 TESTS = f"from orders import Order\n\n\ndef test_prices():\n{CHECKS}"
+TESTS += '\n\ndef test_data():\n    assert open("rows.txt").read() == "1"\n'
 REGRESSION = "\n\ndef test_last_is_off_by_one():\n    assert Order([1, 5]).last() == 7\n"
 
 
@@ -74,7 +79,8 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("experiment")
     repository = Repository(folder / "repo")
     repository.commit(
-        "Add orders", {"orders.py": FAULTY, "conftest.py": "", "tests/test_orders.py": TESTS}
+        "Add orders",
+        {"orders.py": FAULTY, "conftest.py": "", "rows.txt": "1", "tests/test_orders.py": TESTS},
     )
     fix = {"orders.py": FIXED, "tests/test_orders.py": TESTS + REGRESSION}
     repository.commit("Fix the wrong last line of an order", fix)
@@ -82,7 +88,7 @@ def project(tmp_path_factory):
     store = Store(folder / "store")
     [defect] = store.defects()
 
-    def proved(earlier=None, *, lines=60, seed=0):
+    def proved(earlier=None, *, lines=70, seed=0):
         with pytest.MonkeyPatch.context() as patch, open_repository(repository.path) as history:
             patch.setitem(bench.AUTOMATIC, "python", borrowed_pytest)
             patch.setattr(_limits, "HARD_PROMPT_LINES", lines)
@@ -147,14 +153,18 @@ def test_comments_test_names_and_unused_tables_are_not_shown(twins):
         assert not re.search(r"given away|customer|off_by_one|UNUSED|\bpass\b", item.question)
 
 
+def test_a_test_that_reads_a_data_file_is_left_out(twins):
+    assert not any("rows.txt" in item.question for item in twins)
+
+
 def test_code_that_fills_a_cache_is_left_as_it_is(twins):
     for item in twins:
         assert "def packing(count):\n    return count + 1\n" in item.question
 
 
 def test_an_entry_that_a_test_gets_round_is_missing_in_every_twin(twins):
-    [zeros] = {tuple(re.findall(r'"(\w)": 0,', item.question)) for item in twins}
-    assert set(zeros) < set("aceg")
+    shown = {kind for item in twins for kind in re.findall(r'"(\w)": 0,', item.question)}
+    assert shown < set("aceg")
 
 
 def test_an_experiment_is_made_once(project, proof, monkeypatch):

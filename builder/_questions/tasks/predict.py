@@ -67,13 +67,18 @@ def _outcomes(
 ) -> dict[str, Version]:
     """Each distinct outcome of one test, with a version that had it."""
     outcomes: dict[str, Version] = {}
+    offered: list[set[str]] = []
     for version in versions:
         trial = case.trials.get(version)
         for result in trial.results if trial and trial.status in ("passes", "fails") else ():
             if result.test == original.test and result.passed:
                 outcomes.setdefault(_outcome_text(""), version)
             elif result.test == original.test and _can_be_worked_out(test, result, version):
-                outcomes.setdefault(_outcome_text(failure_text(result)), version)
+                # An option with some of another's failures would be true whenever that one is.
+                failures = set(failure_text(result).split("\n\n"))
+                if not any(failures <= other or other <= failures for other in offered):
+                    offered.append(failures)
+                    outcomes[_outcome_text(failure_text(result))] = version
     return outcomes
 
 
@@ -82,8 +87,9 @@ def _can_be_worked_out(test: RegressionTest, result: CaseResult, version: Versio
     if not text or text != result.failure.strip() or _names_a_slip(text):
         return False
     # A test that is shown in part may have failed in a part that is not.
-    said = words(text.partition(":")[2]) - words("expected actual error line col subtest")
-    return test.is_whole or len(said - words(test.text + " ".join(version))) <= len(said) / 4
+    shown = words(" ".join((test.text, *version))) | words("expected actual error line col subtest")
+    said = [words(failure.partition(":")[2]) for failure in text.split("\n\n")]
+    return test.is_whole or all(len(each - shown) <= len(each) / 8 for each in said)
 
 
 def _names_a_slip(failure: str) -> bool:

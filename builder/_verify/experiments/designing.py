@@ -107,7 +107,7 @@ def _versions(
     # Slips interact, so the counts that came out may not be those that were aimed at.
     windows = [range(low, low + _MOST_OUTCOMES) for low in by_count if low >= _FEWEST_FAILURES - 1]
     found = ([by_count[count] for count in window if count in by_count] for window in windows)
-    return dict(max(found, key=len, default=[]))
+    return max(map(dict, found), key=len, default={})
 
 
 def _drawn(

@@ -54,7 +54,7 @@ def _names(code: str) -> set[str]:
 
 def names_that_ran(traces: Sequence[Trace]) -> set[str]:
     """A function's first lines count too, since they hold its defaults and decorators."""
-    lines = set()
+    lines: set[str] = set()
     for trace in traces:
         for key, piece in trace.pieces.items():
             rows = trace.rows[key]

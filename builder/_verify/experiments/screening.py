@@ -108,7 +108,7 @@ def _screen_omissions(
     reach = omissions(laboratory, traces)
     waiting = [slip for slip in reach if len(reach[slip]) <= 2 * _MOST_FAILURES]
     waiting = _apart(source.sample(waiting, len(waiting)), [bug, *harmless])
-    harmful = {}
+    harmful: dict[Alteration, frozenset[str]] = {}
     for _ in range(_OMISSION_BATCHES):
         batch = _unrelated(waiting, reach)
         waiting = [slip for slip in waiting if slip not in batch]

@@ -33,6 +33,7 @@ _TEST_CALLS, _SURVEY_CALLS = 40_000, 500_000
 _LEAST_CPU_SECONDS, _CPU_FACTOR = 0.3, 3
 
 _endings: list[dict[str, str]] = []
+_data_files: list[str] = []
 
 
 class _Tracer:
@@ -99,8 +100,16 @@ def _place(code: CodeType) -> tuple[str, int]:
     return code.co_filename.removeprefix(_ROOT), code.co_firstlineno - 1
 
 
+def _note_data(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and isinstance(arguments[0], str | Path):
+        path = str(Path(arguments[0]).absolute())
+        if path.startswith(_ROOT) and not path.endswith(".py") and ".pyc" not in path:
+            _data_files.append(path)
+
+
 _loading = _Tracer(notes_lines=False)
 if _ORDER["kind"] == "survey":
+    sys.addaudithook(_note_data)
     sys.settrace(_loading.on_call)
 
 
@@ -138,10 +147,13 @@ def _run(item: Any, label: str) -> bool:
 
 
 def _trace(items: dict[str, Any]) -> None:
-    whole, is_survey, calls = {}, _ORDER["kind"] == "survey", 0
+    whole: dict[str, _Tracer] = {}
+    is_survey, calls = _ORDER["kind"] == "survey", 0
     for case, item in items.items():
         tracer = _Tracer()
-        is_whole = tracer.follow(item, case)
+        _data_files.clear()
+        # A prompt shows no data file.
+        is_whole = tracer.follow(item, case) and not _data_files
         calls += sum(tracer.calls.values())
         if is_whole and (sum(tracer.calls.values()) <= _TEST_CALLS or not is_survey):
             whole[case] = tracer
