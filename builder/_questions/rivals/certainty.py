@@ -15,6 +15,8 @@ def surely_matters(case: Case, node: Node) -> bool:
     changes = [change for place in case.places for change in place.changes]
     if len(changes) != 1 or sum(len(each.find("condition")) for each in changes[0].new) > 1:
         return False
+    if _is_hint(node):
+        return False
     [change] = changes
     around = [outer for outer in node.ancestors() if any(n.holds(outer) for n in change.new)]
     old_code = shape(case.main.faulty.root)
@@ -49,6 +51,17 @@ def keeps_the_bug(case: Case, swap: Swap) -> bool:
         is_opposite = node.parent is added[0] and NEGATED.get(node.text) == swap.text
         return node.parent is joined or is_opposite
     return swap.kind == "negation" and node is added[0]
+
+
+def _is_hint(node: Node) -> bool:
+    """A flag passed to a function often changes nothing for one input, and a cast's type never."""
+    path = [node, *node.ancestors()]
+    arguments = next((outer for outer in path if outer.has("call.arguments")), None)
+    if arguments is None or arguments.parent is None:
+        return False
+    name = arguments.parent.part("call.name")
+    is_type = bool(name and name.text == "cast") and any(o in path for o in arguments.operands[:1])
+    return is_type or node.text.lower() in ("true", "false")
 
 
 def _has_to_match(change: Change, around: list[Node]) -> bool:

@@ -63,8 +63,10 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
     read = set().union(*(places(place.fixed, node, into_blocks=False) for node in change.new))
     if gap.offset < right.offset:
         setters = [s for s in between if flow.definitions[s] & read and s.core.has("assignment")]
-        # An assignment to one member of an object may leave alone the member that is read.
-        is_sure = any(node.is_variable for s in setters for node in s.find("assignment.target"))
+        # The failing run may skip a branch or a loop, and an assignment to one member of an object
+        # may leave alone the member that is read.
+        passed = [s for s in setters if s.parent in _enclosing(right)]
+        is_sure = any(node.is_variable for s in passed for node in s.find("assignment.target"))
         reason = "it would come before the value that it needs is set"
         return WrongGap(gap, reason, is_near_miss=not is_sure) if setters else None
     if right.block is not gap.block and always_exits(right.block.operands[-1]):
