@@ -39,15 +39,23 @@ def test_nothing_is_sure_in_a_fix_with_several_changes():
     assert not sure_swaps(CODE.strip(), one.replace("if is_gift", "if not is_gift").strip())
 
 
-@pytest.mark.parametrize("call", ["round(total, exact=True)", "cast(int, total)"])
-def test_a_flag_or_a_cast_s_type_is_never_sure(call):
+@pytest.mark.parametrize(
+    "call", ["round(total, exact=True)", "cast(int, total)", "order.has(isinstance(total, int))"]
+)
+def test_a_flag_or_a_type_is_never_sure(call):
     sure = sure_swaps("return total", f"return {call}")
     assert not [each for each in sure if each.endswith(("`True`", "`int`"))]
 
 
-@pytest.mark.parametrize(("guard", "is_sure"), [("", True), ("if order.is_heavy: ", False)])
-def test_a_check_is_surely_too_early_only_before_an_assignment_that_always_runs(guard, is_sure):
-    setter = f"{guard.strip()}\n        total = total * 2" if guard else "total = total * 2"
+@pytest.mark.parametrize(
+    ("setter", "is_sure"),
+    [
+        ("total = order.price", True),
+        ("total = round(total)", False),
+        ("if order.is_heavy:\n        total = order.price", False),
+    ],
+)
+def test_a_check_is_surely_too_early_only_before_a_value_that_is_always_new(setter, is_sure):
     code = f"def fee(order, total):\n    order.open()\n    {setter}\n    return total\n"
     check = "    if total > 9:\n        order.flag()\n    return"
     moves = [each for axis in Grid(case_of(code, "    return", check)).axes for each in axis]

@@ -8,6 +8,7 @@ from builder._syntax.tree import Node
 from builder._syntax.values import is_comparison, is_truth
 
 _UNEQUAL = ("!=", "!==", "is not", "not in")
+_TYPE_ARGUMENTS = {"cast": slice(1), "isinstance": slice(1, 2), "issubclass": slice(1, 2)}
 
 
 def surely_matters(case: Case, node: Node) -> bool:
@@ -15,7 +16,7 @@ def surely_matters(case: Case, node: Node) -> bool:
     changes = [change for place in case.places for change in place.changes]
     if len(changes) != 1 or sum(len(each.find("condition")) for each in changes[0].new) > 1:
         return False
-    if _is_hint(node):
+    if _may_not_matter(node):
         return False
     [change] = changes
     around = [outer for outer in node.ancestors() if any(n.holds(outer) for n in change.new)]
@@ -53,15 +54,15 @@ def keeps_the_bug(case: Case, swap: Swap) -> bool:
     return swap.kind == "negation" and node is added[0]
 
 
-def _is_hint(node: Node) -> bool:
-    """A flag passed to a function often changes nothing for one input, and a cast's type never."""
+def _may_not_matter(node: Node) -> bool:
+    """For one input, another flag in a call often does as well, and so does a related class."""
     path = [node, *node.ancestors()]
     arguments = next((outer for outer in path if outer.has("call.arguments")), None)
     if arguments is None or arguments.parent is None:
         return False
     name = arguments.parent.part("call.name")
-    is_type = bool(name and name.text == "cast") and any(o in path for o in arguments.operands[:1])
-    return is_type or node.text.lower() in ("true", "false")
+    types = arguments.operands[_TYPE_ARGUMENTS.get(name.text if name else "", slice(0))]
+    return any(each in path for each in types) or node.text.lower() in ("true", "false")
 
 
 def _has_to_match(change: Change, around: list[Node]) -> bool:

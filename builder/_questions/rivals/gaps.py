@@ -63,10 +63,7 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
     read = set().union(*(places(place.fixed, node, into_blocks=False) for node in change.new))
     if gap.offset < right.offset:
         setters = [s for s in between if flow.definitions[s] & read and s.core.has("assignment")]
-        # The failing run may skip a branch or a loop, and an assignment to one member of an object
-        # may leave alone the member that is read.
-        passed = [s for s in setters if s.parent in _enclosing(right)]
-        is_sure = any(node.is_variable for s in passed for node in s.find("assignment.target"))
+        is_sure = any(_surely_changes(place.faulty, setter, right) for setter in setters)
         reason = "it would come before the value that it needs is set"
         return WrongGap(gap, reason, is_near_miss=not is_sure) if setters else None
     if right.block is not gap.block and always_exits(right.block.operands[-1]):
@@ -79,6 +76,16 @@ def _judged(place: Place, change: Change, right: Gap, gap: Gap) -> WrongGap | No
     if any(map(is_guard, change.new)) and any(flow.uses[s] & read for s in between):
         return WrongGap(gap, "it would come after the code that it protects", is_near_miss=True)
     return None
+
+
+def _surely_changes(function: Function, setter: Node, right: Gap) -> bool:
+    """The failing run may skip a branch, and `x = tidy(x)` may leave `x` as it was.
+
+    An assignment to one member of an object may leave alone the member that is read.
+    """
+    targets = {node.text for node in setter.find("assignment.target") if node.is_variable}
+    read = set().union(*(places(function, node) for node in setter.find("assignment.value")))
+    return setter.parent in _enclosing(right) and bool(targets - read)
 
 
 def _enclosing(gap: Gap) -> list[Node]:
