@@ -1,6 +1,7 @@
 """Brings a proof up to date, running only what it lacks."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -96,7 +97,9 @@ def _add_experiment(defect: Defect, proof: Proof, bench: Bench, plan: Plan) -> P
         return proof
     test, result = plan.tests(proof)[0]
     laboratory, faulty = bench.laboratory(), bench.changes(versions.faulty(defect))
-    experiment = conduct(laboratory, test, result.test, faulty, plan) if laboratory else None
+    experiment = None
+    with suppress(Exception):  # Odd code may cost a defect its hard items, but not its proof.
+        experiment = conduct(laboratory, test, result.test, faulty, plan) if laboratory else None
     return replace(proof, experiment=experiment, experiment_setup=plan.setup)
 
 

@@ -177,6 +177,11 @@ def test_a_small_project_gets_no_experiment_and_keeps_its_proof(project, proof):
     assert project[2](earlier, lines=2000) == replace(proof, experiment=None)
 
 
+def test_an_experiment_that_breaks_down_does_not_cost_the_proof(project, proof, monkeypatch):
+    monkeypatch.setattr(bench.Laboratory, "survey", lambda _: 1 / 0)
+    assert project[2]() == replace(proof, experiment=None)
+
+
 def test_a_proof_from_before_experiments_is_due_one(project, proof):
     stored = msgspec.to_builtins(proof)
     del stored["experiment"], stored["experiment_setup"]

@@ -64,6 +64,14 @@ class Trace:
     unsteady: frozenset[Key]
 
 
+Version = tuple[Alteration, ...]
+Traces = Mapping[str, Trace]
+
+
+def failures(run: Traces) -> dict[str, str]:
+    return {case: trace.result.failure for case, trace in run.items() if not trace.result.passed}
+
+
 class _Traced(Record, frozen=True):
     lines: dict[str, set[int]]
     classes: dict[str, set[str]]

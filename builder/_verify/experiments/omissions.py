@@ -5,12 +5,12 @@ They take effect on import, so only a real run can screen them.
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from builder._records import Edit
 from builder._syntax import file_role
 from builder._syntax.lines import indentation
-from builder._verify.experiments.laboratory import Alteration, Key, Laboratory, Trace
+from builder._verify.experiments.laboratory import Alteration, Key, Laboratory, Trace, Traces
 from builder._verify.experiments.needs import names_that_ran, needed
 from builder._verify.experiments.pieces import NOTHING, Piece, parsed
 
@@ -18,7 +18,7 @@ _FEWEST_ENTRIES = 3
 _SETTING = re.compile(r"(?<== )(?:True|False)$")
 
 
-def omissions(laboratory: Laboratory, traces: Mapping[str, Trace]) -> dict[Alteration, list[str]]:
+def omissions(laboratory: Laboratory, traces: Traces) -> dict[Alteration, list[str]]:
     """Each with the cases that may notice it."""
     named = {case: names_that_ran([trace]) for case, trace in traces.items()}
     topics = {case: _topics(laboratory, trace) for case, trace in traces.items()}
@@ -45,9 +45,7 @@ def omissions(laboratory: Laboratory, traces: Mapping[str, Trace]) -> dict[Alter
     return {slip: cases for slip, cases in found.items() if cases}
 
 
-def _can_go(
-    laboratory: Laboratory, key: Key, traces: Mapping[str, Trace], *, is_named: bool
-) -> bool:
+def _can_go(laboratory: Laboratory, key: Key, traces: Traces, *, is_named: bool) -> bool:
     """A method that is looked up by a computed name, or that overrides another.
 
     A listing leaves out much that is defined, so a reader cannot be asked to notice a plain call

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from builder._records import Slip
 from builder._syntax import file_role
-from builder._verify.experiments.laboratory import Alteration, Attempt, Laboratory, Trace
+from builder._verify.experiments.laboratory import Alteration, Attempt, Laboratory, Traces
 from builder._verify.experiments.omissions import omissions
 
 _SCREENED, _PER_FUNCTION = 160, 3
@@ -32,7 +32,7 @@ class Screening:
 
 def screen_slips(
     laboratory: Laboratory,
-    traces: Mapping[str, Trace],
+    traces: Traces,
     bug: Alteration,
     slips_in: Callable[[str], Sequence[Slip]],
     source: random.Random,
@@ -53,7 +53,7 @@ def screen_slips(
 
 def _slips(
     laboratory: Laboratory,
-    traces: Mapping[str, Trace],
+    traces: Traces,
     slips_in: Callable[[str], Sequence[Slip]],
     source: random.Random,
 ) -> dict[Alteration, list[str]]:
@@ -99,7 +99,7 @@ def _together(laboratory: Laboratory, harmless: list[Alteration]) -> list[Altera
 
 def _screen_omissions(
     laboratory: Laboratory,
-    traces: Mapping[str, Trace],
+    traces: Traces,
     bug: Alteration,
     harmless: list[Alteration],
     source: random.Random,
