@@ -109,3 +109,25 @@ def test_predict_never_shows_a_version_with_its_comments(sample):
     proof = replace(proof, trials=(commented, *proof.trials))
     for seed in range(6):
         assert not any("swaps these" in each.prompt for each in build_items(*sample, proof, seed))
+
+
+def test_predict_never_offers_failures_that_are_part_of_another_option(sample):
+    def with_second_failure(trial):
+        results = [
+            result if result.passed else replace(result, failure=f"{result.failure}\n\nValueError")
+            for result in trial.results
+        ]
+        return replace(trial, results=tuple(results))
+
+    proof = proved(*sample, 0)
+    # Many versions end alike, so each outcome now occurs both with and without another failure.
+    trials = [with_second_failure(t) if n % 2 else t for n, t in enumerate(proof.trials)]
+    offered = {
+        item.choices
+        for seed in range(8)
+        for item in build_items(*sample, replace(proof, trials=tuple(trials)), seed)
+        if item.task == "predict"
+    }
+    assert any("ValueError" in choice for choices in offered for choice in choices)
+    for choices in offered:
+        assert len({choice.replace("\n\nValueError", "") for choice in choices}) == len(choices)
