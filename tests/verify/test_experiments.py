@@ -142,6 +142,13 @@ def test_each_outcome_is_the_answer_in_one_twin(twins):
     assert all("options_run" in item.evidence for item in twins)
 
 
+def test_the_class_whose_tests_run_is_named(project, proof, twins):
+    cases = tuple(case.replace("::", "::Heir::") for case in proof.experiment.cases)
+    inherited = replace(proof, experiment=replace(proof.experiment, cases=cases))
+    assert "` of the class `Heir`.\n" in build_items(*project[:2], inherited, 0)[-1].question
+    assert "of the class" not in twins[0].question
+
+
 def test_no_twin_is_the_published_code(twins):
     published = (FIXED + FAULTY).split("\n")
     altered = [set(item.question.split("\n")).difference(published) for item in twins]

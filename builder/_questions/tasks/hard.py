@@ -4,6 +4,7 @@ A reader who finds one failure has not finished, and no option says where to loo
 gets such questions follows from rules alone, not from any model's mistakes.
 """
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from builder._questions import printing
@@ -26,7 +27,6 @@ def questions(case: Case) -> list[Question]:
         return []
     observations = sorted(experiment.observations, key=lambda each: len(each.failures))
     order = case.random("predict", "hard").sample(observations, len(observations))
-    names = ", ".join(f"`{_short(name)}`" for name in experiment.cases)
     listings = [_listings(experiment, shown) for shown in order]
     return [
         Question(
@@ -34,7 +34,7 @@ def questions(case: Case) -> list[Question]:
             variant="counterpart" if number else "base",
             tier="hard",
             introduction=_INTRODUCTION,
-            symptom=f"pytest runs {names}.\n\n{files.pop(experiment.test_path)}",
+            symptom=f"{_what_runs(experiment.cases)}\n\n{files.pop(experiment.test_path)}",
             code="\n\n".join(files.values()),
             ask=_ASK.format(len(experiment.cases)),
             choices=tuple(f"{len(each.failures)} fail" for each in observations),
@@ -43,6 +43,13 @@ def questions(case: Case) -> list[Question]:
         )
         for number, (shown, files) in enumerate(zip(order, listings, strict=True))
     ]
+
+
+def _what_runs(cases: Sequence[str]) -> str:
+    """The class is named, since another may inherit the same tests."""
+    classes = cases[0].partition("[")[0].split("::")[1:-1]
+    owner = f" of the class `{'.'.join(classes)}`" if classes else ""
+    return f"pytest runs {', '.join(f'`{_short(case)}`' for case in cases)}{owner}."
 
 
 def _short(case: str) -> str:
