@@ -149,6 +149,11 @@ def test_the_class_whose_tests_run_is_named(project, proof, twins):
     assert "of the class" not in twins[0].question
 
 
+def test_the_order_of_the_tests_is_stated_and_is_that_of_their_file(twins):
+    sentence = re.search(r"In one process and in this order, pytest runs .*", twins[0].question)[0]
+    assert re.findall(r"test_\d+", sentence) == re.findall(r"def (test_\d+)", twins[0].question)
+
+
 def test_no_twin_is_the_published_code(twins):
     published = (FIXED + FAULTY).split("\n")
     altered = [set(item.question.split("\n")).difference(published) for item in twins]

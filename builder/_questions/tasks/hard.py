@@ -46,10 +46,11 @@ def questions(case: Case) -> list[Question]:
 
 
 def _what_runs(cases: Sequence[str]) -> str:
-    """The class is named, since another may inherit the same tests."""
+    """Another class may inherit the same tests, and one test may import what a later one needs."""
     classes = cases[0].partition("[")[0].split("::")[1:-1]
     owner = f" of the class `{'.'.join(classes)}`" if classes else ""
-    return f"pytest runs {', '.join(f'`{_short(case)}`' for case in cases)}{owner}."
+    names = ", ".join(f"`{_short(case)}`" for case in cases)
+    return f"In one process and in this order, pytest runs {names}{owner}."
 
 
 def _short(case: str) -> str:
