@@ -135,3 +135,13 @@ def test_diagnose_never_blames_a_nested_condition_where_the_fix_would_work_too()
     shown = options(case_of(code, "order.is_gift:", "order.is_gift and weight < 9:"), diagnose)
     assert any("The condition `order.coupon`" in each for each in shown)
     assert not any("The condition `limit > 3`" in each for each in shown)
+
+
+@pytest.mark.parametrize("giveaway", ["issubclass", 'is "gift"', "order.kind"])
+def test_no_swap_is_wrong_at_a_glance(giveaway):
+    condition = 'isinstance(order, Order) and order.kind() == "gift"'
+    case = case_of(SHIPPING.replace("order.is_gift", condition), "+= 2", "+= 3")
+    function = case.main.faulty
+    swapped = [swap.text for node in function.nodes for swap in swaps_for(case, function, node)]
+    assert "or" in swapped
+    assert not [text for text in swapped if text.endswith(giveaway)]

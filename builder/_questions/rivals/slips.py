@@ -8,7 +8,7 @@ from builder._syntax.languages import language_named
 from builder._syntax.lines import line_hunks, splice
 from builder._syntax.tree import Node, parse_function
 
-# A less credible swap, like a method that is not called, is plain to see.
+# A less credible swap is plain to see.
 _QUIET = 0.4
 
 
@@ -31,7 +31,7 @@ def slips_in(text: str) -> list[Slip]:
         for swap in plain_swaps(function, node):
             # The order of a set cannot be worked out.
             is_unordered = swap.text.partition("(")[0] == "set"
-            if swap.credibility < _QUIET or node.text == f"{swap.text}()" or is_unordered:
+            if swap.credibility < _QUIET or is_unordered:
                 continue
             changed = splice(text, [(node.start, node.end, swap.text)])
             found.append(slip(node, changed, f"{quoted(swap.text)} for {quoted(node.text)}"))

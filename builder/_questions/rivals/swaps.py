@@ -154,4 +154,7 @@ def _idioms(function: Function, node: Node) -> Iterator[Swap]:
         return
     for old, new in bank.rewrites(function.language):
         if holes := patterns.match(old, node):
-            yield Swap(node, patterns.filled(new, holes, node), "idiom", 0.7, is_near_miss=True)
+            text = patterns.filled(new, holes, node)
+            # A method that is not called is plain to see.
+            if node.text != f"{text}()":
+                yield Swap(node, text, "idiom", 0.7, is_near_miss=True)
