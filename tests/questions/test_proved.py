@@ -131,3 +131,40 @@ def test_predict_never_offers_failures_that_are_part_of_another_option(sample):
     assert any("ValueError" in choice for choices in offered for choice in choices)
     for choices in offered:
         assert len({choice.replace("\n\nValueError", "") for choice in choices}) == len(choices)
+
+
+def predicted_failures(defect, context, trials):
+    """With so few versions, every outcome that may be offered is."""
+    faulty, fixed = run((CODE.rstrip(),)), run((FIXED.rstrip(),))
+    proof = replace(proved(defect, context, 0), trials=(faulty, fixed, *trials))
+    items = build_items(defect, context, proof, 0)
+    return "\n".join(choice for item in items if item.task == "predict" for choice in item.choices)
+
+
+def failing_with(failure, code):
+    trial = run((FIXED.rstrip(),))
+    results = tuple(replace(result, passed=False, failure=failure) for result in trial.results)
+    return Trial(version=(code.rstrip(),), status="fails", results=results)
+
+
+def test_predict_never_offers_a_failure_that_quotes_the_changed_word(sample):
+    trials = [
+        failing_with("TypeError: divmod expected 2 arguments", FIXED.replace("min(", "divmod(")),
+        failing_with("ZeroDivisionError: division by zero", FIXED.replace("// 2", "// 0")),
+    ]
+    offered = predicted_failures(*sample, trials)
+    assert "ZeroDivisionError" in offered
+    assert "divmod" not in offered
+
+
+def test_predict_never_offers_a_failure_of_a_check_that_is_not_shown(sample):
+    check = """\n    assert show(window(1, 2, 5)) == "1 to '2'"\n"""
+    tests = [replace(each, text=each.text + check, is_whole=False) for each in sample[0].tests]
+    trials = [
+        failing_with("""AssertionError: '1 to 1' != "1 to '2'\"""", FIXED.replace("// 2", "// 1")),
+        failing_with("""AssertionError: '3 to 3' != "3 to '4'\"""", FIXED.replace("// 2", "// 3")),
+    ]
+    defect = replace(sample[0], tests=tuple(tests))
+    offered = predicted_failures(defect, sample[1], trials)
+    assert "1 to 1" in offered
+    assert "3 to 3" not in offered

@@ -16,6 +16,8 @@ from builder._records import CaseResult, RegressionTest, Version
 from builder._syntax.lines import words
 
 _FEWEST_OUTCOMES, _MOST_OUTCOMES = 3, 4
+_UNKNOWN_NAME = re.compile(r"NameError|ReferenceError|has no attribute|is not a function")
+_UNEQUAL_TEXTS = re.compile(r"""AssertionError: (?:assert )?(['"].*['"]) [!=]= (['"].*['"])""")
 
 
 def questions(case: Case) -> list[Question]:
@@ -73,7 +75,7 @@ def _outcomes(
         for result in trial.results if trial and trial.status in ("passes", "fails") else ():
             if result.test == original.test and result.passed:
                 outcomes.setdefault(_outcome_text(""), version)
-            elif result.test == original.test and _can_be_worked_out(test, result, version):
+            elif result.test == original.test and _is_fair(case, test, result, version):
                 # An option with some of another's failures would be true whenever that one is.
                 failures = set(failure_text(result).split("\n\n"))
                 if not any(failures <= other or other <= failures for other in offered):
@@ -82,16 +84,30 @@ def _outcomes(
     return outcomes
 
 
-def _can_be_worked_out(test: RegressionTest, result: CaseResult, version: Version) -> bool:
+def _is_fair(case: Case, test: RegressionTest, result: CaseResult, version: Version) -> bool:
     text = failure_text(result)
-    if not text or text != result.failure.strip() or _names_a_slip(text):
+    if not text or text != result.failure.strip() or _names_a_slip(case, test, version, text):
         return False
     # A test that is shown in part may have failed in a part that is not.
+    return test.is_whole or all(_is_of_shown_part(test, version, f) for f in text.split("\n\n"))
+
+
+def _names_a_slip(case: Case, test: RegressionTest, version: Version, failure: str) -> bool:
+    """An error that quotes the very word that was changed can be matched without thought."""
+    own = words(" ".join(version)) - words(" ".join((test.text, *case.fixed, *case.faulty)))
+    return bool(own & words(failure) or _UNKNOWN_NAME.search(failure))
+
+
+def _is_of_shown_part(test: RegressionTest, version: Version, failure: str) -> bool:
     shown = words(" ".join((test.text, *version))) | words("expected actual error line col subtest")
-    said = [words(failure.partition(":")[2]) for failure in text.split("\n\n")]
-    return test.is_whole or all(len(each - shown) <= len(each) / 8 for each in said)
+    said = words(failure.partition(":")[2])
+    if len(said - shown) > len(said) / 8:
+        return False
+    # Neighbouring checks share their words, but not the text that they expect.
+    compared = _UNEQUAL_TEXTS.fullmatch(failure)
+    return not compared or any(_bare(side) in _bare(test.text) for side in compared.groups())
 
 
-def _names_a_slip(failure: str) -> bool:
-    """An error that quotes the very name that was changed can be matched without thought."""
-    return bool(re.search(r"NameError|ReferenceError|has no attribute|is not a function", failure))
+def _bare(text: str) -> str:
+    """The same for a string in source and as it is printed, whatever its quotes and escapes."""
+    return re.sub(r"""\\[nrt]|[\s\\'"]""", "", text)
