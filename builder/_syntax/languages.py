@@ -39,6 +39,7 @@ class Paths(_Table, frozen=True):
 
 class Edits(_Table, frozen=True):
     exchanges: tuple[tuple[str, ...], ...] = ()
+    globals: tuple[tuple[str, ...], ...] = ()
     rewrites: tuple[tuple[str, str], ...] = ()
     equivalents: tuple[tuple[str, str], ...] = ()
 

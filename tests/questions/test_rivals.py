@@ -137,7 +137,7 @@ def test_diagnose_never_blames_a_nested_condition_where_the_fix_would_work_too()
     assert not any("The condition `limit > 3`" in each for each in shown)
 
 
-@pytest.mark.parametrize("giveaway", ["issubclass", 'is "gift"', "order.kind"])
+@pytest.mark.parametrize("giveaway", ["issubclass", 'is "gift"', "order.kind", 'with("gift")'])
 def test_no_swap_is_wrong_at_a_glance(giveaway):
     condition = 'isinstance(order, Order) and order.kind() == "gift"'
     case = case_of(SHIPPING.replace("order.is_gift", condition), "+= 2", "+= 3")
@@ -145,3 +145,14 @@ def test_no_swap_is_wrong_at_a_glance(giveaway):
     swapped = [swap.text for node in function.nodes for swap in swaps_for(case, function, node)]
     assert "or" in swapped
     assert not [text for text in swapped if text.endswith(giveaway)]
+
+
+def test_a_method_is_not_taken_for_the_built_in_of_its_name():
+    case = case_of(SHIPPING.replace("cost = 5", "cost = order.set(set(weight))"), "+= 2", "+= 3")
+    function = case.main.faulty
+    method, built_in = (
+        {swap.text for swap in swaps_for(case, function, node)}
+        for node in function.leaves
+        if node.text == "set"
+    )
+    assert "tuple" in built_in - method

@@ -29,10 +29,12 @@ def _learned(language: str) -> Learned:
 
 
 @cache
-def exchanges(language: Language) -> dict[str, list[str]]:
+def exchanges(language: Language, *, is_member: bool) -> dict[str, list[str]]:
     """For each token, those that are mistaken for it."""
     found: dict[str, list[str]] = {}
-    for group in (*language.settings.edits.exchanges, *_learned(language.name).exchanges):
+    edits = language.settings.edits
+    built_in = () if is_member else edits.globals
+    for group in (*edits.exchanges, *built_in, *_learned(language.name).exchanges):
         for token in group:
             known = found.setdefault(token, [])
             known += [other for other in group if other != token and other not in known]

@@ -58,7 +58,8 @@ def _exchanges(function: Function, node: Node) -> Iterator[Swap]:
     parent = node.parent
     if parent is None or node.has("string", "label") or scopes_of(function).resolve(node):
         return
-    for other in bank.exchanges(function.language).get(node.text, []):
+    exchanges = bank.exchanges(function.language, is_member=node.has("member.name"))
+    for other in exchanges.get(node.text, []):
         if node.has("operator"):
             yield from _operator(function, node, parent, other)
         elif node.has("constant"):
