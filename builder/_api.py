@@ -5,10 +5,11 @@ from datetime import date
 from pathlib import Path
 
 from builder._errors import BuilderError
-from builder._pipeline import explaining, mining
 from builder._records import Defect, Item
 from builder._records.reports import Report
 from builder._store import Store
+from builder._workflows import explain as explain_workflow
+from builder._workflows import mine as mine_workflow
 
 __all__ = ["BuilderError", "Defect", "Item", "Report", "Store", "explain", "mine"]
 
@@ -29,13 +30,15 @@ def mine(
     Raises BuilderError for bad input, or if every repository fails. If only some do, the rest
     are kept and the report's `failed` lists them.
     """
-    locations = mining.distinct_locations([repos] if isinstance(repos, str | Path) else repos)
-    report = mining.mine(locations, out, since, until, jobs, seed, items, scheduler)
+    locations = mine_workflow.distinct_locations(
+        [repos] if isinstance(repos, str | Path) else repos
+    )
+    report = mine_workflow.mine(locations, out, since, until, jobs, seed, items, scheduler)
     if locations and len(report.failed) == len(locations):
         raise BuilderError(report.failed[0].message)
     return report
 
 
-def explain(repo: str | Path, commit: str) -> explaining.Explanation:
+def explain(repo: str | Path, commit: str) -> explain_workflow.Explanation:
     """Why a commit is kept or dropped, as `builder explain` says it."""
-    return explaining.explain(repo, [commit], with_history=True)[0]
+    return explain_workflow.explain(repo, [commit], with_history=True)[0]

@@ -1,4 +1,4 @@
-"""Learns builder/_questions/rivals/bank.json from mined stores.
+"""Learns builder/_mutants/bank.json from mined stores.
 
 Usage: python scripts/learn_edits.py STORE [STORE ...]
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from builder._questions.rivals.bank import BANK_FILE, Bank, Learned
+from builder._mutants.bank import BANK_FILE, Bank, Learned
 from builder._records import Defect
 from builder._store import Store
 from builder._syntax.canonical import shape

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from datetime import datetime
 from pathlib import Path
 
-from builder import _verify
+from builder import _execution
 from builder._files import cache_folder
 from builder._history import open_repository
 from builder._questions.case import open_case
@@ -32,12 +32,12 @@ def wrong_options(store: Store, defect: Defect) -> list[Version]:
 
 def statuses(store: Store, defect: Defect, proof: Proof, versions: list[Version]) -> list[str]:
     with open_repository(store.location(defect.repo)) as repository:
-        completed = _verify.prove(
+        completed = _execution.prove(
             defect,
             proof,
             history=lambda: repository,
             recipe=None,
-            environments=_verify.Environments(
+            environments=_execution.Environments(
                 cache_folder() / "environments", datetime.now().timestamp()
             ),
             wanted=lambda _: versions,

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import msgspec
 
-from builder._pipeline.explaining import Explanation
 from builder._records import Defect, Item
 from builder._records.releases import Errata, Manifest
 from builder._records.reports import Report
+from builder._workflows.explain import Explanation
 
 FOLDER = Path(__file__).parents[1] / "schemas"
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from builder._pipeline.progress import Progress
 from builder._terminal import printable
+from builder._workers.progress import Progress
 
 if TYPE_CHECKING:
     import rich.progress

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from builder._pipeline.reasons import DROP_REASONS
 from builder._records.reports import Report
+from builder._workflows.steps.reasons import DROP_REASONS
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

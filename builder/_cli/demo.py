@@ -21,9 +21,9 @@ def command(out: Path) -> None:
     """Mine a small sample repository, offline, and show a question from it."""
     from builder._cli._items import print_item
     from builder._cli._summary import summary
-    from builder._pipeline.demonstrating import demo_repository
-    from builder._pipeline.mining import mine
     from builder._store import Store
+    from builder._workflows.demo import demo_repository
+    from builder._workflows.mine import mine
 
     report = mine([demo_repository()], out, jobs=1)
     if report.failed:

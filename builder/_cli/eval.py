@@ -36,10 +36,10 @@ def command(
     It is sent every prompt, and each question again with the code, the symptom or all but the
     options withheld. If the run stops, the same command carries on where it left off.
     """
-    from builder._pipeline.evaluating import evaluate
-    from builder._pipeline.exams import open_exam
-    from builder._pipeline.scoring import score
     from builder._scoring import check_cutoff
+    from builder._workflows.eval import evaluate
+    from builder._workflows.score import score
+    from builder._workflows.steps.exams import open_exam
 
     check_cutoff(cutoff)
     exam = open_exam(source, out)

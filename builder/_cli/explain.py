@@ -8,8 +8,8 @@ import click
 from builder._terminal import printable
 
 if TYPE_CHECKING:
-    from builder._pipeline.explaining import Explanation
     from builder._records import Site
+    from builder._workflows.explain import Explanation
 
 
 @click.command()
@@ -22,7 +22,7 @@ def command(repo: str, as_json: bool, commits: tuple[str, ...]) -> None:
     A commit is anything that git takes for one, such as an id, a tag or HEAD~3.
     """
     from builder._files import json_line
-    from builder._pipeline.explaining import explain
+    from builder._workflows.explain import explain
 
     explanations = explain(repo, commits, with_history=not as_json)
     if as_json:

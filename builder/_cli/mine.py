@@ -42,8 +42,8 @@ def command(
     """
     from builder._cli._progress import showing_progress
     from builder._cli._summary import summary
-    from builder._pipeline.mining import distinct_locations, mine
     from builder._store import Store
+    from builder._workflows.mine import distinct_locations, mine
 
     if config:
         from builder._config import load_config

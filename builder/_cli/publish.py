@@ -21,7 +21,7 @@ def command(version: str, out: Path, config_path: Path | None, dry_run: bool) ->
     Tokens come from HF_TOKEN and GITHUB_TOKEN. After a failure, run it again.
     """
     from builder._config import PublishSettings, load_config
-    from builder._pipeline.publishing import publish
+    from builder._workflows.publish import publish
 
     path = config_path or _settings.DEFAULT
     settings = load_config(path).publish

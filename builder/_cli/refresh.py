@@ -31,7 +31,7 @@ def command(
     """
     from builder._cli._progress import showing_progress
     from builder._config import load_config
-    from builder._pipeline.refreshing import refresh
+    from builder._workflows.refresh import refresh
 
     config = load_config(config_path or _settings.DEFAULT)
     lines: list[str] = []

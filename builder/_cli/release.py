@@ -44,17 +44,17 @@ def command(
     """
     from builder._cli._progress import showing_progress
     from builder._config import Config, load_config
-    from builder._pipeline.shelf import Shelf
     from builder._records.releases import read_errata
+    from builder._workflows.steps.shelf import Shelf
 
     if sum(map(bool, (errata, retire, since or as_of))) > 1:
         raise click.UsageError("--errata and --retire each go alone: a patch keeps its dates.")
     if errata or retire is not None:
-        from builder._pipeline.patching import make_patch
+        from builder._workflows.steps.patch import make_patch
 
         manifest = make_patch(out, version, read_errata(errata) if errata else None, retire)
     else:
-        from builder._pipeline.releasing import make_release
+        from builder._workflows.release import make_release
 
         found = config_path or _settings.DEFAULT.exists()
         config = load_config(config_path or _settings.DEFAULT) if found else Config()

@@ -18,6 +18,6 @@ def command(source: Path | None, out: Path | None) -> None:
     It shows the store's newest release or, if there is none, all that was mined. The page is
     written to report.html in the store (by default, output), and its path is printed.
     """
-    from builder._pipeline.reporting import write_report
+    from builder._workflows.report import write_report
 
     click.echo(write_report(source, out, tell))

@@ -28,8 +28,8 @@ def command(
     Each of REPLIES is one model's: JSONL of {"id", "response"}, samples logged by
     lm-evaluation-harness, or an Inspect log. With none, the scores kept so far are shown.
     """
-    from builder._pipeline.exams import open_exam
-    from builder._pipeline.scoring import score
+    from builder._workflows.score import score
+    from builder._workflows.steps.exams import open_exam
 
     if not replies and (model or cutoff):
         raise click.UsageError("--model and --cutoff describe REPLIES, and none are given.")

@@ -10,7 +10,7 @@ from builder._cli import _options
 from builder._terminal import printable
 
 if TYPE_CHECKING:
-    from builder._pipeline.verifying import Verification
+    from builder._workflows.verify import Verification
 
 _TRIALS = {"fails": "fail", "passes": "pass", "broken": "do not load", "unknown": "are unknown"}
 
@@ -36,7 +36,7 @@ def command(
     """
     from builder._cli._progress import showing_progress
     from builder._config import load_config
-    from builder._pipeline.verifying import verify
+    from builder._workflows.verify import verify
 
     recipes = load_config(config).verify if config else {}
     with showing_progress() as progress:

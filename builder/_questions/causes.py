@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from builder._questions.rivals.removals import stands_alone
+from builder._mutants.removals import stands_alone
 from builder._syntax.canonical import MIRRORED
 from builder._syntax.flow import always_exits
 from builder._syntax.scopes import scopes_of

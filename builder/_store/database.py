@@ -8,7 +8,9 @@ from typing import Any
 
 from builder._errors import BuilderError
 
-FORMAT = 1
+# Script number N takes a database from format N - 1 to format N.
+_MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+FORMAT = len(_MIGRATIONS)
 
 
 class Database:
@@ -19,12 +21,12 @@ class Database:
         with self._explained():
             self._connection = sqlite3.connect(path or "", timeout=60, check_same_thread=False)
             found = self.value("PRAGMA user_version")
-            if not found:
-                schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-                script = f"BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT;"
-                self._connection.executescript(script)
-            elif found != FORMAT:
+            if found > FORMAT:
                 raise BuilderError(f"{path} has format {found}; this builder reads {FORMAT}.")
+            if found < FORMAT:
+                steps = "\n".join(step.read_text(encoding="utf-8") for step in _MIGRATIONS[found:])
+                script = f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;"
+                self._connection.executescript(script)
 
     def close(self) -> None:
         self._connection.close()

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from builder._config import PublishSettings
-from builder._pipeline.publishing import restore
+from builder._workflows.publish import restore
 from tests.support.hosts import TOKEN, Fault
 from tests.support.releases import SALT, Stock, files_in, twin_items
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 from msgspec.structs import replace
 
-from builder._context import gather
+from builder._defects.context import gather
 from builder._questions import build_items, untried_versions
 from builder._records import NONE_OF_THESE, CaseResult, Proof, Trial
 from tests.support.commits import MemoryHistory

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 from filelock import FileLock
 
-from builder._pipeline.exams import open_exam
 from builder._records.releases import read_manifests
+from builder._workflows.steps.exams import open_exam
 from tests.support.models import oracle, simulate
 from tests.support.releases import files_in, items_in, run, twin_items, unlike_defect
 from tests.support.repos import Repository
@@ -133,7 +133,7 @@ def test_a_saturated_release_is_replaced_early_only_if_asked(team):
 def test_verifying_comes_before_the_release_and_only_if_asked(team, monkeypatch):
     seen = []
     monkeypatch.setattr(
-        "builder._pipeline.verifying.verify",
+        "builder._workflows.verify.verify",
         lambda out, **options: seen.append((options["since"], list(team.releases()))),
     )
     team.refresh("2026-01-01")

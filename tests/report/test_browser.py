@@ -3,8 +3,8 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from builder._pipeline.exams import open_exam
 from builder._records.releases import Erratum, read_errata
+from builder._workflows.steps.exams import open_exam
 from tests.support import models
 from tests.support.records import make_defect, make_item
 
@@ -140,7 +140,7 @@ def test_mined_text_stays_text(tmp_path, make_store, report, visit, expect):
 def test_20000_items_do_not_become_20000_nodes(
     tmp_path, make_store, report, visit, expect, monkeypatch
 ):
-    monkeypatch.setattr("builder._pipeline.reporting._audit", lambda *_: {})
+    monkeypatch.setattr("builder._workflows.report._audit", lambda *_: {})
     report(make_store(tmp_path, models.make_exam(3400)))
     page = visit(tmp_path)
     expect(page.locator("#found")).to_have_text("20,400 items about 3,400 defects")

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from builder._pipeline.exams import open_exam
 from builder._report.browsing import commit_url
 from builder._report.charts import MOST_BARS, mix
 from builder._report.vocabulary import vocabulary
+from builder._workflows.steps.exams import open_exam
 from tests.support import models
 from tests.support.records import make_defect, make_item
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from builder._files import write_records
-from builder._pipeline.scoring import judge_release
 from builder._records.releases import Erratum
+from builder._workflows.score import judge_release
 from tests.support import models
 from tests.support.models import make_exam, simulate, understands, write_replies
 

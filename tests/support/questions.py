@@ -2,7 +2,7 @@
 
 import textwrap
 
-from builder._context import gather
+from builder._defects.context import gather
 from builder._questions.case import open_case
 from builder._syntax.languages import language_of
 from builder._syntax.tree import parse_function

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from builder._cli import main
 from builder._config import ReleaseSettings
 from builder._files import read_records, write_records
-from builder._pipeline.mining import mine
-from builder._pipeline.releasing import make_release
 from builder._records import Edit, Item, seeded
+from builder._workflows.mine import mine
+from builder._workflows.release import make_release
 from tests.support.records import make_defect, make_item
 from tests.support.repos import Repository
 

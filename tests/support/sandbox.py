@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from builder._errors import BuilderError
+from builder._execution import require_sandbox
+from builder._execution.python_tests import Pytest
+from builder._execution.sandbox import View, shown, toolchain
 from builder._records import Recipe
-from builder._verify import require_sandbox
-from builder._verify.python_tests import Pytest
-from builder._verify.sandbox import View, shown, toolchain
 from tests.support.repos import Repository
 
 

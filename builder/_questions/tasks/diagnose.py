@@ -1,5 +1,7 @@
 """`diagnose`: the cause of the bug, in words."""
 
+from builder._mutants.placements import may_compensate
+from builder._mutants.swaps import swappable
 from builder._questions.case import Case, Place
 from builder._questions.causes import (
     CAUSES,
@@ -13,8 +15,6 @@ from builder._questions.causes import (
 )
 from builder._questions.diagnosis import diagnose
 from builder._questions.drafts import Design, Draft, Option, drawn, sampled_designs
-from builder._questions.rivals.placements import may_compensate
-from builder._questions.rivals.swaps import swappable
 from builder._syntax.flow import exclusive
 from builder._syntax.tree import Node
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from builder._mutants.elsewhere import Rival, edits_elsewhere
 from builder._questions.case import Case
 from builder._questions.drafts import Draft, Option, sampled_designs
-from builder._questions.rivals.elsewhere import Rival, edits_elsewhere
 from builder._records import Trial
 
 

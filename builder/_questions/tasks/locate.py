@@ -1,9 +1,9 @@
 """`locate`: which line is at fault, or where a statement is missing."""
 
+from builder._mutants.gaps import gap_of, is_on_the_way, wrong_gaps
+from builder._mutants.swaps import swappable
 from builder._questions.case import Case, Place
 from builder._questions.drafts import Draft, Option, sampled_designs
-from builder._questions.rivals.gaps import gap_of, is_on_the_way, wrong_gaps
-from builder._questions.rivals.swaps import swappable
 from builder._syntax.changes import Change, copy_inside
 from builder._syntax.flow import flow_of, places
 from builder._syntax.lines import tokens

@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
+from builder._mutants.elsewhere import Rival, edits_elsewhere
+from builder._mutants.grid import Grid
 from builder._questions.case import Case
 from builder._questions.drafts import Design, Draft, Option, sampled_designs
-from builder._questions.rivals.elsewhere import Rival, edits_elsewhere
-from builder._questions.rivals.grid import Grid
 from builder._records import Version
 from builder._syntax.lines import line_hunks
 

@@ -1,8 +1,0 @@
-"""Finds the code that surrounds a defect, across files."""
-
-from builder._context.gather import gather
-
-# Raise this whenever the same defect would get another context.
-VERSION = 3
-
-__all__ = ["VERSION", "gather"]

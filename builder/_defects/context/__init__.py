@@ -1,0 +1,8 @@
+"""Finds the code that surrounds a defect, across files."""
+
+from builder._defects.context.gather import gather
+
+# Raise this whenever the same defect would get another context.
+VERSION = 3
+
+__all__ = ["VERSION", "gather"]

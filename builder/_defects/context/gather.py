@@ -1,0 +1,113 @@
+"""Collects the callers, callees and neighbours of a defect."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from builder._defects.context.project import Found, Project, owner_of
+from builder._records import Context, Defect, Definition, Objects
+from builder._syntax.calls import Usage, calls_of
+from builder._syntax.languages import Language, language_named
+from builder._syntax.tree import parse_function
+
+_LONGEST_DEFINITION = 120
+_CALLEES, _CALLERS, _SIBLINGS = 8, 4, 4
+# Lines above and below the defect in which a function is its neighbour.
+_REACH = 60
+
+
+@lru_cache(maxsize=1024)
+def _first_calls(language: Language, text: str) -> dict[str, Usage]:
+    """The first call that a function makes to each name."""
+    function = parse_function(language, text)
+    calls: dict[str, Usage] = {}
+    for call in calls_of(function) if function else []:
+        calls.setdefault(call.name, call)
+    return calls
+
+
+class _Gathering:
+    def __init__(self, defect: Defect, objects: Objects) -> None:
+        self.language = language_named(defect.language, defect.path)
+        self.project = Project(objects, defect.parent, self.language, defect.path)
+        self.definitions: list[Definition] = []
+        self._taken = [
+            (site.path, site.start_line - 1, site.start_line + site.before.count("\n"))
+            for site in defect.sites
+        ]
+
+    def add(self, found: Found, relation: str) -> bool:
+        span = found.span
+        overlaps = any(
+            path == found.path and start < span.end and span.start < end
+            for path, start, end in self._taken
+        )
+        if (overlaps and relation != "added") or span.end - span.start > _LONGEST_DEFINITION:
+            return False
+        self._taken.append((found.path, span.start, span.end))
+        self.definitions.append(
+            Definition(
+                path=found.path,
+                symbol=span.symbol,
+                name=span.name,
+                start_line=span.start + 1,
+                text=found.text,
+                relation=relation,
+            )
+        )
+        return True
+
+    def called_by(self, text: str, path: str) -> dict[str, Usage]:
+        return _first_calls(self.project.file(path).language, text)
+
+    def callees(self, text: str, path: str, symbol: str) -> Iterator[Found]:
+        for call in islice(self.called_by(text, path).values(), 16):
+            if found := self.project.definition(call, path, owner_of(symbol)):
+                yield found
+
+    def callers(self, name: str, path: str) -> Iterator[Found]:
+        for found in self.project.users(name, path):
+            is_short = found.span.end - found.span.start <= _LONGEST_DEFINITION
+            call = self.called_by(found.text, found.path).get(name) if is_short else None
+            if call and found.span.name != name:
+                yield found
+
+    def take(self, candidates: Iterator[Found], relation: str, most: int) -> list[Found]:
+        return list(islice((found for found in candidates if self.add(found, relation)), most))
+
+    def neighbours(self, defect: Defect) -> Iterator[Found]:
+        file = self.project.file(defect.path)
+        first, last = defect.start_line - 1, defect.start_line + defect.before.count("\n")
+        lines = range(max(first - _REACH, 0), min(last + _REACH, len(file.lines)))
+        for span in sorted(file.functions_at(lines[::2]), key=lambda span: abs(span.start - first)):
+            if not span.is_test:
+                yield Found(defect.path, file, span)
+
+
+def gather(defect: Defect, objects: Objects) -> Context:
+    """What is gathered does not depend on where in the function the fault lies."""
+    gathering = _Gathering(defect, objects)
+    for site in defect.sites:
+        gathering.take(gathering.callees(site.before, site.path, site.symbol), "callee", _CALLEES)
+    name = defect.symbol.replace("::", ".").rpartition(".")[2]
+    callers = gathering.take(gathering.callers(name, defect.path), "caller", _CALLERS)
+    for caller in callers[:2]:
+        gathering.take(
+            gathering.callees(caller.text, caller.path, caller.span.symbol), "sibling", _SIBLINGS
+        )
+    gathering.take(gathering.neighbours(defect), "neighbour", 6)
+    _add_what_the_fix_calls(gathering, defect, objects)
+    return Context(definitions=tuple(gathering.definitions))
+
+
+def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Objects) -> None:
+    known = {definition.name for definition in gathering.definitions}
+    for site in defect.sites:
+        old = gathering.called_by(site.before, site.path)
+        new = gathering.called_by(site.after, site.path)
+        if names := [name for name in new if name not in old and name not in known]:
+            fixed = Project(objects, defect.commit, gathering.language, site.after_path)
+            for name in names[:4]:
+                found = fixed.definition(new[name], site.after_path, owner_of(site.symbol))
+                if found and found.span.symbol not in [each.symbol for each in defect.sites]:
+                    gathering.add(found, "added")

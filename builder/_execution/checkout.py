@@ -1,0 +1,123 @@
+"""Folders that a stranger's code can write to. No link in them is followed to the outside."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from builder._execution.sandbox import View
+from builder._limits import SANDBOX_OUTPUT_BYTES
+
+# The same for every checkout, so that one editable installation serves them all.
+ROOT = "/scratch/repo"
+# Files to put in place of the fix's own, by path. None removes a file.
+Changes = Mapping[str, bytes | None]
+
+
+class TamperedError(Exception):
+    """A path that should be a plain file of the checkout is something else."""
+
+
+class Checkout:
+    """The tree of a fix, which can be switched between versions and keeps its build caches."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.view = View(writable={ROOT: self.folder})
+        self._original: dict[str, bytes | None] = {}
+        self._clock = 0
+
+    def text(self, path: str) -> str:
+        return read_text(self.folder, path)
+
+    def switch(self, changes: Changes) -> None:
+        for path in changes.keys() - self._original.keys():
+            self._original[path] = _read(self.folder, path)
+        # Byte-code and build tools tell versions apart by their time, in whole seconds.
+        self._clock = max(self._clock, int(time.time())) + 1
+        for path, content in {**self._original, **changes}.items():
+            if content != _read(self.folder, path):
+                self._write(path, content)
+
+    def export_new(self, known: Iterable[str], target: Path) -> None:
+        """Copies out what an installer generated here, such as a file with the version."""
+        for path in set(_walk(self.folder)).difference(known):
+            _copy(self.folder / path, target, path)
+
+    def import_new(self, source: Path) -> None:
+        for path in _walk(source):
+            if _copy(source / path, self.folder, path):
+                # Older than any source, so that build tools never take it for current.
+                os.utime(self.folder / path, (1, 1), follow_symlinks=False)
+
+    def link(self, path: str, destination: str) -> None:
+        if _is_direct(self.folder, path):
+            with suppress(FileExistsError, NotADirectoryError):
+                (self.folder / path).parent.mkdir(exist_ok=True)
+                (self.folder / path).symlink_to(destination)
+
+    def paths(self) -> list[str]:
+        return sorted(_walk(self.folder))
+
+    def _write(self, path: str, content: bytes | None) -> None:
+        target = self.folder / path
+        if not _is_direct(self.folder, path) or (target.exists() and not target.is_file()):
+            raise TamperedError(path)
+        try:
+            if content is None:
+                target.unlink()
+                return
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+            os.utime(target, (self._clock, self._clock))
+        except (PermissionError, NotADirectoryError, FileExistsError) as error:
+            raise TamperedError(path) from error
+
+
+def read_text(folder: Path, path: str) -> str:
+    """A plain file's text, or "" for anything else."""
+    return (_read(folder, path) or b"").decode("utf-8-sig", errors="replace")
+
+
+def find(folder: Path, pattern: str) -> list[str]:
+    paths = (str(path.relative_to(folder)) for path in folder.glob(pattern))
+    return sorted(path for path in paths if _is_direct(folder, path) and (folder / path).is_file())
+
+
+def _is_direct(folder: Path, path: str) -> bool:
+    """Whether the path stays within the folder, and passes through no link."""
+    target = Path(os.path.realpath(folder)) / path
+    inside = not Path(path).is_absolute() and os.path.realpath(target) == str(target)
+    return inside and not os.path.islink(target)  # noqa: PTH114 (Path.is_symlink can raise)
+
+
+def _read(folder: Path, path: str) -> bytes | None:
+    try:
+        if not _is_direct(folder, path) or not (folder / path).is_file():
+            return None
+        with (folder / path).open("rb") as file:
+            return file.read(SANDBOX_OUTPUT_BYTES)
+    except (OSError, ValueError):
+        return None
+
+
+def _walk(folder: Path) -> Iterator[str]:
+    """Every plain file and link."""
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in folders + files):
+            if path.is_symlink() or path.is_file():
+                yield str(path.relative_to(folder))
+
+
+def _copy(source: Path, folder: Path, path: str) -> bool:
+    target = folder / path
+    if not _is_direct(folder, path) or target.exists():
+        return False
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, target, follow_symlinks=False)
+    except (PermissionError, NotADirectoryError, FileExistsError):
+        return False
+    return True

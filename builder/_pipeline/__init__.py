@@ -1,1 +1,0 @@
-"""Wires the stages together: one module a job. No stage imports another."""

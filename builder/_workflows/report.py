@@ -1,0 +1,79 @@
+"""Gathers what is known about a release, or a store's items, into one HTML page."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from builder._errors import BuilderError
+from builder._files import read_records, write_atomically
+from builder._records import Defect
+from builder._records.releases import MANIFEST, current_releases, read_manifests
+from builder._report import Contents, render_page
+from builder._store import Store
+from builder._workflows.score import judge_release, results
+from builder._workflows.steps.exams import Exam, open_exam
+from builder._workflows.steps.reasons import DROP_REASONS
+
+
+def write_report(source: Path | None, out: Path | None, tell: Callable[[str], None]) -> Path:
+    """Without `source`: the store's newest release or, if it has none, the items that it mined."""
+    exam = open_exam(source, out) if source else _newest(out or Path("output"))
+    store = exam.store or Path("output")
+    if (store / MANIFEST).exists():
+        raise BuilderError(f"{store} is a release, which never changes. Choose another --out.")
+    if not source and exam.manifest:
+        tell(f"Showing release {exam.name}. For all that was mined: builder report {store}")
+    runs = exam.kept_runs()
+    scored = results(exam, runs)
+    verdicts = {
+        version: (scored.rotation if version == exam.name else judge_release(store, folder)).verdict
+        for version, folder in _releases(store).items()
+    }
+    mined = exam.store and (store / "report.json").is_file()
+    contents = Contents(
+        items=exam.items,
+        defects=_defects(exam),
+        manifest=exam.manifest,
+        mining=Store(store).report() if mined else None,
+        drop_reasons=DROP_REASONS,
+        audit=_audit(exam, tell),
+        results=msgspec.to_builtins(scored),
+        picks={run.model: run.picks for run in runs},
+        verdicts=verdicts if exam.store else {},
+    )
+    # A sealed split's page must not take the place of one that may be shared.
+    private = exam.manifest and exam.manifest.private
+    path = store / (f"report-{exam.name}.html" if private else "report.html")
+    write_atomically(path, render_page(contents).encode())
+    return path
+
+
+def _releases(store: Path) -> dict[str, Path]:
+    manifests = read_manifests(store / "releases")
+    folders = {manifest.version: folder for folder, manifest in manifests.items()}
+    return {each.version: folders[each.version] for each in current_releases(manifests.values())}
+
+
+def _newest(store: Path) -> Exam:
+    if releases := list(_releases(store).values()):
+        return open_exam(releases[-1], store)
+    Store(store).items()  # Says what to run first, if nothing was mined.
+    return open_exam(store)
+
+
+def _defects(exam: Exam) -> dict[str, Defect]:
+    path, wanted = exam.folder / "defects.jsonl", {item.group for item in exam.items}
+    defects = read_records(path, Defect) if path.is_file() else ()
+    return {defect.id: defect for defect in defects if defect.id in wanted}
+
+
+def _audit(exam: Exam, tell: Callable[[str], None]) -> Mapping[str, Any]:
+    if exam.manifest:
+        return exam.manifest.audit
+    from builder._audit import audit
+
+    tell(f"Auditing {len(exam.items):,} items.")
+    report: Mapping[str, Any] = msgspec.to_builtins(audit(exam.items))
+    return report
