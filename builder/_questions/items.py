@@ -96,7 +96,7 @@ def _item(case: Case, question: Question) -> Item:
     text, symptom_span, code_span = _text(question)
     prompt = render_prompt(text, question.choices)
     return Item(
-        id=item_id(prompt, question.answer),
+        id=item_id(prompt),
         group=defect.id,
         task=question.task,
         variant=question.variant,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from builder._records.base import Record, digest
 
-TASKS = ("locate", "repair", "detect", "diagnose", "invert", "trace", "predict")
+TASKS = ("review", "locate", "repair", "detect", "diagnose", "invert", "trace", "predict", "extent")
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 NONE_OF_THESE = "None of the other options."
 
@@ -12,13 +12,18 @@ NONE_OF_THESE = "None of the other options."
 class Item(Record, frozen=True, kw_only=True):
     """One question. A model is shown `prompt` alone. docs/formats.md describes each field."""
 
-    schema_version: int = 1
+    schema_version: int = 2
     id: str
     group: str
     task: str
-    # Twins share `group`, `task` and `tier`: "base", "rotated", "disguised" or "counterpart".
+    # Equal for the twins of one set, and "" for a single.
+    twin_set: str = ""
+    # "base" is about the real bug or the real fix, and "counterpart" is any other twin. Every twin
+    # of a disguised copy is "disguised".
     variant: str
     tier: str = "standard"
+    # For `extent`, the size of the grid's decision diagram.
+    difficulty: int = 0
     language: str
     question: str
     choices: tuple[str, ...]
@@ -42,6 +47,13 @@ class Item(Record, frozen=True, kw_only=True):
     canary: str = ""
     anchor: bool = False
 
+    @property
+    def unit(self) -> str:
+        """Equal for items that stay or go together, and that earn credit together."""
+        if self.schema_version == 1:
+            return f"{self.group}/{self.task}/{self.tier}"
+        return self.twin_set or self.id
+
 
 def render_prompt(question: str, choices: Sequence[str]) -> str:
     """The question and its lettered options. Later lines of an option align with its first."""
@@ -54,5 +66,6 @@ def render_prompt(question: str, choices: Sequence[str]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def item_id(prompt: str, answer: int) -> str:
-    return digest(prompt, answer)
+def item_id(prompt: str) -> str:
+    """Made of the prompt alone, so that it tells nothing of the key."""
+    return digest(prompt)

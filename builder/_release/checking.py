@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from builder._errors import BuilderError
-from builder._records import LETTERS, TASKS, Defect, Item, Record, item_id, render_prompt
+from builder._records import LETTERS, TASKS, Defect, Item, Record, digest, item_id, render_prompt
 from builder._records.releases import MANIFEST, Manifest, checksum
 from builder._release.contents import DEFECTS, PUBLIC_SPLIT, SEALED_SPLIT, count, split_path
 
@@ -32,7 +32,7 @@ def twins_of(item: Item) -> Twins:
 
 def item_fault(item: Item) -> str:
     """The first rule of the format that an item breaks, or ""."""
-    if item.schema_version != 1 or item.task not in TASKS:
+    if item.schema_version not in (1, 2) or item.task not in TASKS:
         return "its schema version or task is unknown"
     if not 2 <= len(item.choices) <= len(LETTERS) or len(set(item.choices)) < len(item.choices):
         return "it needs from 2 to 26 different choices"
@@ -40,7 +40,8 @@ def item_fault(item: Item) -> str:
         return "its answer and target do not name one of its choices"
     if item.prompt != render_prompt(item.question, item.choices):
         return "its prompt is not its question and choices"
-    if item.id != item_id(item.prompt, item.answer):
+    is_keyed = item.schema_version == 1  # The first format made ids of the key too.
+    if item.id != (digest(item.prompt, item.answer) if is_keyed else item_id(item.prompt)):
         return "its id is not the hash of its prompt and answer"
     return ""
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from builder import _demo
-from builder._context import gather
+from builder._defects.context import gather
 from builder._questions import build_items
 from builder._questions.case import open_case
 from builder._questions.items import DRAFTS
@@ -39,7 +39,7 @@ def test_every_item_is_well_formed(items):
     for _, item in items:
         assert len(set(item.choices)) == len(item.choices) == len(item.rationales)
         assert item.prompt == render_prompt(item.question, item.choices)
-        assert (item.id, item.target) == (item_id(item.prompt, item.answer), LETTERS[item.answer])
+        assert (item.id, item.target) == (item_id(item.prompt), LETTERS[item.answer])
         verdicts = [rationale.startswith("Right") for rationale in item.rationales]
         assert verdicts == [number == item.answer for number in range(len(verdicts))]
         assert all(choice == choice.strip() for choice in item.choices)

@@ -71,7 +71,7 @@ def test_every_file_is_guarded(folder):
         ({"canary": ""}, "canary"),
         ({"extra": 1}, "keys differ"),
         ({"license": "GPL-3.0"}, "matches no defect"),
-        ({"schema_version": 2}, "schema version"),
+        ({"schema_version": 3}, "schema version"),
     ],
 )
 def test_a_bad_row_is_found_despite_a_good_checksum(folder, change, fault):
@@ -96,7 +96,7 @@ def test_repeated_lost_and_parted_rows_are_found(folder):
     [
         ({"since": "2026-06-01"}, "outside the release's window"),
         ({"sources": []}, "sources differ"),
-        ({"schema_version": 2}, "schema_version"),
+        ({"schema_version": 3}, "schema_version"),
         ({"files": {"../outside": ""}}, "not a valid manifest"),
         ({"files": {"/outside": ""}}, "not a valid manifest"),
         ({"date": "2026-13-45"}, "date"),

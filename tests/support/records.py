@@ -41,7 +41,7 @@ def make_item(defect=None, choices=("one", "two", "three", "four"), answer=0, **
     code_start = len(defect.symptom) + 2
     shared = "language fixed_at repo commit path symbol kind license evidence"
     defaults = {name: getattr(defect, name) for name in shared.split()} | {
-        "id": item_id(prompt, answer),
+        "id": item_id(prompt),
         "group": defect.id,
         "variant": "base",
         "question": question,
