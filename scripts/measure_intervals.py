@@ -5,7 +5,7 @@ Usage: python scripts/measure_intervals.py
 
 import random
 
-from builder._scoring.intervals import Estimate, Observation, difference, paired, share
+from builder._intervals import Estimate, Observation, difference, paired, share
 
 TRIALS = 2000
 

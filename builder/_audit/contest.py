@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from builder._audit.intervals import intervals
 from builder._audit.questions import Question
 from builder._audit.results import ENOUGH_GROUPS, AuditReport, Outcome, Section, SolverScore
 from builder._audit.solvers import attempts
 from builder._audit.table import Table
+from builder._intervals import shares
 
 _SOLVERS_LISTED = 5
 
@@ -41,7 +41,7 @@ def _sections(table: Table, threshold: float) -> Iterator[Section]:
         credit, groups, chance = credits[:, chosen], table.groups[chosen], 1 / table.sizes[chosen]
         # Each language gives luck another try.
         tried = len(results) * (len(languages) if language else 1)
-        bounds = zip(*intervals(credit, chance, groups, tried), strict=True)
+        bounds = [(each.low, each.high) for each in shares(groups, credit, tried)]
         limit = float(chance.mean()) + threshold
         scores = [
             SolverScore(

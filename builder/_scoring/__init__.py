@@ -1,8 +1,8 @@
 """From a model's replies to its scores, a diagnosis, and a verdict on the release."""
 
+from builder._intervals import Estimate
 from builder._scoring.anchors import Link, link
 from builder._scoring.asking import ask
-from builder._scoring.intervals import Estimate
 from builder._scoring.measures import Accuracy, Gap
 from builder._scoring.replies import Replies, read_replies
 from builder._scoring.results import Results, sum_up

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from builder._intervals import TAIL, Estimate
 from builder._records import Item, Record
-from builder._scoring.intervals import TAIL, Estimate
 from builder._scoring.measures import grouped, is_right
 from builder._scoring.runs import Run
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from statistics import fmean
 from typing import TypeVar
 
-from builder._records import LETTERS, NONE_OF_THESE, Item, Record
-from builder._scoring.intervals import (
+from builder._intervals import (
     Estimate,
     Observation,
     above_chance,
@@ -15,6 +14,7 @@ from builder._scoring.intervals import (
     paired,
     share,
 )
+from builder._records import LETTERS, NONE_OF_THESE, Item, Record
 from builder._scoring.runs import ablated_id
 
 Picks = Mapping[str, str]

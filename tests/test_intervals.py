@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builder._scoring.intervals import paired, share
+from builder._intervals import clusters, paired, share, shares
 from scripts.measure_intervals import coverage
 
 
@@ -34,3 +35,20 @@ def test_an_interval_has_width_and_holds_its_figure(rows):
     assert -1 <= gap.low <= gap.value <= gap.high <= 1
     assert accuracy.low < accuracy.high
     assert gap.low < gap.high
+
+
+@pytest.mark.parametrize("defects", [15, 200])
+def test_the_intervals_of_many_guessers_all_hold_on_identical_twins(defects):
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(defects), rng.integers(1, 6, defects))
+    misses = 0
+    for _ in range(200):
+        credit = 1.0 * (rng.random((40, defects)) < 0.25)[:, groups]
+        misses += any(not each.low <= 0.25 <= each.high for each in shares(groups, credit, 40))
+    assert misses / 200 < 0.08
+
+
+def test_a_set_joins_its_defects_and_their_other_questions():
+    links = [("a", "set"), ("b", "set"), ("b", ""), ("c", ""), ("", ""), ("c", "other")]
+    assert clusters(links) == [0, 0, 0, 1, 2, 1]
+    assert clusters([]) == []
