@@ -10,7 +10,7 @@ from pathlib import Path
 from builder._errors import BuilderError
 from builder._records import Item
 from builder._scoring.inspect_logs import need_inspect
-from builder._scoring.parsing import read_reply
+from builder._replies.picks import read_reply
 
 # Left alone, Inspect waits for a dead server for ever.
 REQUEST_RETRIES = 3

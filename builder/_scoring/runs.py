@@ -6,7 +6,7 @@ from typing import Literal
 
 from builder._errors import BuilderError
 from builder._records import Item, Record
-from builder._scoring.parsing import read_reply
+from builder._replies.picks import read_reply
 from builder._scoring.replies import Replies
 
 ABLATIONS = ("options_only", "no_code", "no_symptom")

@@ -7,7 +7,7 @@ from itertools import combinations
 from builder._records import Item, Record
 from builder._scoring import measures
 from builder._scoring.measures import Accuracy, Gap, NoneOfThese, Period, PositionBias
-from builder._scoring.parsing import ABSTAINED, UNPARSED
+from builder._replies.picks import ABSTAINED, UNPARSED
 from builder._scoring.runs import ABLATIONS, Run
 
 _FACETS: dict[str, Callable[[Item], Iterable[str]]] = {

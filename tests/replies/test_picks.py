@@ -1,9 +1,16 @@
+import subprocess
+import sys
+from itertools import permutations
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builder._records import LETTERS, NONE_OF_THESE
-from builder._scoring.parsing import ABSTAINED, UNPARSED, read_reply
+from builder._replies import picks, responses
+from tests.support.replies import REPLIES, fill
+from builder._replies.picks import ABSTAINED, UNPARSED, read_reply
 
 CHOICES = (
     "x = 1",
@@ -97,6 +104,19 @@ def test_every_letter_is_read_in_every_dress(form):
 )
 def test_prose_picks_only_what_it_states(reply, pick):
     assert read_reply(reply, CHOICES) == pick
+
+
+@pytest.mark.parametrize(("form", "meaning"), REPLIES)
+def test_a_reply_is_read_as_it_was_meant(form, meaning):
+    for meant, other in permutations("ABCD", 2):
+        pick = read_reply(fill(form, meant, other), CHOICES)
+        assert pick == (meant if meaning == "meant" else meaning)
+
+
+def test_the_modules_that_a_release_copies_need_only_the_standard_library():
+    for module in (picks, responses):
+        code = Path(module.__file__).read_text(encoding="utf-8")
+        subprocess.run([sys.executable, "-I", "-S", "-"], input=code.encode(), check=True)
 
 
 PIECES = st.sampled_from(["answer", " is ", ":", "\\boxed{", "*", "\n", "(", *"ABZab"]) | st.text()
