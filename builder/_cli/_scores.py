@@ -1,10 +1,9 @@
-"""The options and the printed scores that `eval` and `score` share."""
+"""Scores, printed for a person."""
 
 from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -22,21 +21,6 @@ _ABLATIONS = {
     "no_code": "whole prompt, no code",
     "no_symptom": "whole prompt, no symptom",
 }
-
-cutoff_option = click.option(
-    "--cutoff", default="", metavar="DATE", help="The model's training cut-off, such as 2026-06."
-)
-store_option = click.option(
-    "--out",
-    type=click.Path(path_type=Path, file_okay=False),
-    metavar="DIR",
-    help="The store.  [default: the one that holds the items]",
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
-
-
-def tell(message: str) -> None:
-    click.echo(printable(message), err=True)
 
 
 def print_results(results: Results, as_json: bool, in_full: int) -> None:
@@ -59,14 +43,21 @@ def print_results(results: Results, as_json: bool, in_full: int) -> None:
 
 
 def _print_summary(results: Results, score: Score) -> None:
-    counts = ", ".join(f"{n:,} {name}" for name, n in msgspec.structs.asdict(score.counts).items())
+    counts = msgspec.structs.asdict(score.counts).items()
     replied = score.replied.raw
+    sets = "" if score.sets_right is None else f"{score.sets_right:.1%} of twin sets wholly right; "
+    whole = f"{score.model}: {sets}{score.accuracy:.1%} of {results.items:,} items"
     partial = f", {replied.value:.1%} of the {replied.count:,} with a reply"
-    whole = f"{score.model}: {score.accuracy:.1%} of {results.items:,} items"
-    _heading(whole + partial if score.counts.missing else whole)
-    _say(f"{counts}.")
+    _heading(whole + partial if replied.count < results.items else whole)
+    _say(", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts if n) + ".")
     if hard := score.hard_groups:
-        _say(f"Hard tier: every twin right in {hard.raw.value:.1%} of {hard.raw.count:,} groups.")
+        _say(f"Hard tier: every twin right in {hard.raw.value:.1%} of {hard.raw.count:,} sets.")
+    if score.horizon:
+        _say(score.horizon.sentence)
+    if (tokens := score.tokens).replies:
+        thinking = f", {tokens.thinking / tokens.replies:,.0f} of them thinking"
+        mean = f"A reply took {tokens.output / tokens.replies:,.0f} tokens on average"
+        _say(f"{mean}{thinking if tokens.thinking else ''}.")
     for finding in results.diagnoses[score.model]:
         _say(f"{finding.label.capitalize()}: {finding.reason}")
     click.echo()
@@ -90,13 +81,17 @@ def _print_details(score: Score) -> None:
 
 
 def _accuracy_rows(score: Score) -> Iterator[list[str]]:
-    yield _accuracy_row("all replies", score.replied)
-    if score.hard_groups:
-        yield _accuracy_row("hard groups wholly right", score.hard_groups)
     if score.consistency:
-        yield _accuracy_row("every twin right", score.consistency)
+        yield _accuracy_row("twin sets wholly right", score.consistency)
         for task, figure in score.consistency_by_task.items():
             yield _accuracy_row(f"  {task}", figure)
+    if score.hard_groups:
+        yield _accuracy_row("hard sets wholly right", score.hard_groups)
+    yield _accuracy_row("all replies", score.replied)
+    if score.horizon:
+        yield ["by rung"]
+        for rung, figure in score.horizon.rungs.items():
+            yield _accuracy_row(f"  {rung}", figure)
     for facet, parts in score.by.items():
         latest = facet == "month" and len(parts) > _MONTHS
         yield [f"by {facet}" + (f" (last {_MONTHS})" if latest else "")]
@@ -124,16 +119,18 @@ def _gap_row(name: str, gap: Gap) -> list[str]:
 
 
 def _print_ranking(results: Results, named: set[str]) -> None:
+    places = {model: place for place, model in enumerate(results.ranking)}
     rows = [
         [
             score.model,
             f"{score.replied.raw.count:,}",
+            _share(score.consistency.raw) if score.consistency else "",
             _share(score.replied.raw),
-            results.diagnoses[score.model][0].label,
+            results.diagnoses[score.model][0].label if score.model in places else "too few to rank",
         ]
-        for score in sorted(results.models, key=lambda score: -score.replied.raw.value)
+        for score in sorted(results.models, key=lambda score: places.get(score.model, len(places)))
     ]
-    _table(["Model", "replies", "accuracy (95%)", "diagnosis"], rows)
+    _table(["Model", "replies", "sets right (95%)", "accuracy (95%)", "diagnosis"], rows)
     rows = [
         _gap_row(f"{each.first}, {each.second}", each.paired)
         for each in results.comparisons

@@ -5,18 +5,27 @@ from pathlib import Path
 
 import click
 
-from builder._cli._scores import cutoff_option, json_option, print_results, store_option, tell
+from builder._cli._models import (
+    ablations_option,
+    cutoff_option,
+    json_option,
+    limit_option,
+    max_tokens_option,
+    store_option,
+    tell,
+    thinking_option,
+)
+from builder._cli._scores import print_results
 
 
 @click.command()
 @click.argument("source", metavar="ITEMS_OR_RELEASE", type=click.Path(path_type=Path))
 @click.option("--model", required=True, metavar="PROVIDER/NAME", help="Any model Inspect knows.")
 @click.option("--base-url", metavar="URL", help="The model's server, if not the provider's own.")
-@click.option(
-    "--limit", type=click.IntRange(min=1), metavar="N", help="Ask about N defects, not all."
-)
-@click.option("--max-tokens", type=click.IntRange(min=1), metavar="N", help="The longest reply.")
-@click.option("--no-ablations", is_flag=True, help="Send whole prompts only.")
+@limit_option
+@max_tokens_option
+@thinking_option
+@ablations_option
 @cutoff_option
 @store_option
 @json_option
@@ -26,6 +35,7 @@ def command(
     base_url: str | None,
     limit: int | None,
     max_tokens: int | None,
+    thinking: str,
     no_ablations: bool,
     cutoff: str,
     out: Path | None,
@@ -50,6 +60,7 @@ def command(
         base_url=base_url,
         limit=limit,
         max_tokens=max_tokens,
+        budget=thinking,
         ablations=not no_ablations,
         tell=tell,
     )

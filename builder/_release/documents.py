@@ -2,6 +2,7 @@
 
 import json
 import re
+from inspect import getsource
 from typing import Any
 
 import jinja2
@@ -10,6 +11,7 @@ from msgspec import inspect
 from builder._records import Item, digest
 from builder._records.releases import Manifest
 from builder._release.selection import REASONS
+from builder._replies import picks, responses
 from builder._terminal import printable
 
 _TEMPLATES = {
@@ -18,6 +20,7 @@ _TEMPLATES = {
     "ATTRIBUTION.md": "attribution.md",
     "tasks/inspect_task.py": "inspect_task.py",
     "tasks/lm_eval/loader.py": "lm_eval_loader.py",
+    "tasks/lm_eval/cuts.py": "lm_eval_cuts.py",
     "tasks/lm_eval/generative.yaml": "lm_eval_generative.yaml",
     "tasks/lm_eval/loglikelihood.yaml": "lm_eval_loglikelihood.yaml",
 }
@@ -27,12 +30,6 @@ _TYPES: dict[type, tuple[str, str]] = {
     inspect.IntType: ("int64", "sc:Integer"),
     inspect.BoolType: ("bool", "sc:Boolean"),
 }
-# Finds the letter in "B", "(B)", "B. text", "**Answer:** B" and "\boxed{B}", but finds none in a
-# reply that recites the options.
-_LETTER = (
-    r"(?:\A(?!A[.)][\s\S]*\nB[.)])|(?i:answer)(?: is)?|\\boxed)"
-    r"[\s:*({]*([A-Z])(?:[.):*}]|[ \t]*(?:\n|\Z))"
-)
 _CROISSANT = "http://mlcommons.org/croissant/"
 _CROISSANT_TERMS = (
     "citeAs column equivalentProperty extract field fileProperty fileObject fileSet format "
@@ -56,13 +53,14 @@ def documents(manifest: Manifest, previous: Manifest | None) -> dict[str, str]:
         "task": re.sub(r"\W", "_", manifest.name),
         "data_digest": digest([manifest.files[path] for path in manifest.data_files.values()]),
         "columns": _columns(),
-        "letter": _LETTER,
+        "max_tokens": responses.MAX_TOKENS,
         "reasons": REASONS,
     }
     texts = {
         path: environment.get_template(f"{name}.jinja").render(values)
         for path, name in _TEMPLATES.items()
     }
+    texts |= {"tasks/picks.py": getsource(picks), "tasks/responses.py": getsource(responses)}
     return texts | {"croissant.json": json.dumps(_croissant(manifest), indent=2) + "\n"}
 
 

@@ -8,7 +8,8 @@ from string import ascii_uppercase
 UNPARSED = "unparsed"
 ABSTAINED = "abstained"
 # A reply that opens with one of these in brackets is no answer, whatever follows.
-CUT_SHORT = ("prompt_cut", "out_of_tokens")
+PROMPT_CUT = "prompt_cut"
+OUT_OF_TOKENS = "out_of_tokens"
 
 _THOUGHT = r"(?:seed:)?(?:think|thinking|thoughts?|reason|reasoning|scratchpad|analysis)"
 _THOUGHTS_START = (
@@ -49,7 +50,8 @@ _LETTER = (
 _HEDGE = (
     r"(?:(?:therefore|then|thus|indeed|actually|clearly|definitely|probably|likely|most likely"
     r"|perhaps|maybe|i (?:think|believe|guess|would say)|i'd say"
-    r"|(?:it|that|this)(?:'s| is| must be| should be| has to be)|not [a-z][,;]? (?:but )?),? ?){0,4}"
+    r"|(?:it|that|this)(?:'s| is| must be| should be| has to be)"
+    r"|not [a-z][,;]? (?:but )?),? ?){0,4}"
 )
 _ANSWER = (
     r"(?<![a-z])(?:answer|(?:correct|right|best|final|my) (?:option|choice|letter|guess|pick)"
@@ -130,8 +132,8 @@ _NONE = re.compile(r"none of (?:these|them|the (?:above|(?:other )?options))")
 
 
 def read_reply(reply: str, choices: Sequence[str]) -> str:
-    """The letter that the reply settles on, or ABSTAINED, UNPARSED or one of CUT_SHORT."""
-    for ending in CUT_SHORT:
+    """The letter that the reply settles on, or the word for why there is none."""
+    for ending in (PROMPT_CUT, OUT_OF_TOKENS):
         if reply.startswith(f"[{ending}]"):
             return ending
     spoken = _without_thoughts(unicodedata.normalize("NFKC", reply).replace("\r\n", "\n"))

@@ -2,9 +2,13 @@
 
 from builder._intervals import Estimate
 from builder._scoring.anchors import Link, link
-from builder._scoring.asking import ask
+from builder._scoring.batches import Provider, request_files
+from builder._scoring.budgets import check_budget, reply_limit, run_name
+from builder._scoring.horizon import Horizon
+from builder._scoring.inspect_runs import ask
 from builder._scoring.measures import Accuracy, Gap
-from builder._scoring.replies import Replies, read_replies
+from builder._scoring.replies import Replies
+from builder._scoring.reply_files import read_replies
 from builder._scoring.results import Results, sum_up
 from builder._scoring.rotation import Rotation
 from builder._scoring.runs import ABLATIONS, Run, ablated_id, check_cutoff, make_run
@@ -15,7 +19,9 @@ __all__ = [
     "Accuracy",
     "Estimate",
     "Gap",
+    "Horizon",
     "Link",
+    "Provider",
     "Replies",
     "Results",
     "Rotation",
@@ -23,9 +29,13 @@ __all__ = [
     "Score",
     "ablated_id",
     "ask",
+    "check_budget",
     "check_cutoff",
     "link",
     "make_run",
     "read_replies",
+    "reply_limit",
+    "request_files",
+    "run_name",
     "sum_up",
 ]

@@ -8,6 +8,7 @@ model took both (chained mean equating).
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.special import expit
 
@@ -42,8 +43,7 @@ def link(
     anchors = [item for item in items if item.id in shared]
     new = [item for item in items if item.id not in shared]
     old = [item for item in earlier_items if item.id not in shared]
-    runs = [run for run in runs if _covers(run, anchors) and _covers(run, new)]
-    earlier_runs = [run for run in earlier_runs if _covers(run, anchors) and _covers(run, old)]
+    runs, earlier_runs = _covering(runs, anchors, new), _covering(earlier_runs, anchors, old)
     if not runs or not earlier_runs:
         return None
     random = np.random.default_rng(0)
@@ -63,8 +63,14 @@ def link(
     return Link(release=earlier, anchor_defects=len({a.group for a in anchors}), accuracy=accuracy)
 
 
-def _covers(run: Run, items: Sequence[Item]) -> bool:
-    return len({item.group for item in items if item.id in run.picks}) >= FEWEST_ANCHORS
+def _covering(runs: Sequence[Run], *parts: Sequence[Item]) -> list[Run]:
+    """The runs with replies on enough defects of each part."""
+
+    def covers(run: Run, items: Sequence[Item]) -> bool:
+        return len({item.group for item in items if item.id in run.picks}) >= FEWEST_ANCHORS
+
+    heard = (replace(run, picks=run.heard) for run in runs)
+    return [run for run in heard if all(covers(run, part) for part in parts)]
 
 
 def _tallies(items: Sequence[Item], runs: Sequence[Run], random: np.random.Generator) -> _Array:

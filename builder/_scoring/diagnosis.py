@@ -16,6 +16,7 @@ SUSPECT_GAP = 0.25
 GUESSING = 0.25
 # The share of replies that may pick nothing before the score says more about format than skill.
 UNREAD = 0.20
+UNFINISHED = 0.05
 
 
 class Finding(Record, frozen=True):
@@ -64,6 +65,10 @@ def _habits(score: Score) -> Iterator[Finding]:
     unread = (score.counts.unparsed + score.counts.abstained) / score.replied.raw.count
     if unread > UNREAD:
         yield Finding("often picks nothing", f"{unread:.0%} of its replies name no option.")
+    if cut := score.counts.prompt_cut:
+        yield Finding("prompts cut", f"{cut:,} prompts did not fit, and earn nothing.")
+    if (spent := score.counts.out_of_tokens / score.replied.raw.count) > UNFINISHED:
+        yield Finding("often runs out of tokens", f"{spent:.0%} of its replies were cut off.")
     if (bias := score.position) and bias.excess.low > POSITION_EXCESS:
         letter = bias.letters[bias.favourite]
         yield Finding(
@@ -86,9 +91,11 @@ def _skill(score: Score) -> Finding:
             "disguise": score.disguise,
             "the options alone": score.ablations.get("options_only"),
         }
-        untested = [name for name, gap in tests.items() if not gap]
-        caveat = f" Not tested against {' or '.join(untested)}." if untested else ""
-        return Finding("competent", f"{against}, with no sign of memory or shortcuts.{caveat}")
+        passed = " and ".join(name for name, gap in tests.items() if gap)
+        untested = " or ".join(name for name, gap in tests.items() if not gap)
+        held = f" Tests against {passed} show no unearned credit." if passed else ""
+        caveat = f" Not tested against {untested}." if untested else ""
+        return Finding("competent", f"{against}.{held}{caveat}")
     if corrected.high < GUESSING:
         return Finding("guesser", f"{against}.")
     return Finding("inconclusive", f"{against}, on too few defects ({raw.defects:,}) to tell.")

@@ -4,6 +4,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from builder._errors import BuilderError
+from builder._replies.responses import inspect_reply
+from builder._scoring.replies import Replies, Tokens
 
 
 def need_inspect(purpose: str) -> None:
@@ -20,8 +22,7 @@ def is_inspect_log(path: Path) -> bool:
     return b'"version"' in start and b'"eval"' in start
 
 
-def read_inspect_log(path: Path) -> tuple[str, tuple[tuple[str, str], ...], tuple[str, ...]]:
-    """The model, its replies as (id, text), and what the user should know about the log."""
+def read_inspect_log(path: Path) -> Replies:
     need_inspect(f"Reading {path}")
     from inspect_ai.log import read_eval_log
 
@@ -31,14 +32,25 @@ def read_inspect_log(path: Path) -> tuple[str, tuple[tuple[str, str], ...], tupl
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise BuilderError(f"Inspect cannot read {path}: {cause}") from error
-    texts = tuple(
-        (str(sample.id), sample.output.completion)
-        for sample in log.samples or ()
-        if sample.epoch == 1 and sample.output.choices
-    )
+    settings = log.eval.model_generate_config.merge(log.plan.config)
+    outputs = {str(s.id): s.output for s in log.samples or () if s.epoch == 1 and s.output.choices}
+    tokens = Tokens()
+    for usage in filter(None, (output.usage for output in outputs.values())):
+        cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+        thinking = usage.reasoning_tokens or 0
+        tokens += Tokens(1, usage.input_tokens + cached, usage.output_tokens, thinking)
     notes = []
     if log.status != "success":
         notes.append(f"{path} is the log of a run that did not finish (status: {log.status}).")
     if (log.eval.config.epochs or 1) > 1:
         notes.append(f"{path} holds {log.eval.config.epochs} epochs. Only the first is scored.")
-    return log.eval.model, texts, tuple(notes)
+    return Replies(
+        source=str(path),
+        model=log.eval.model,
+        texts=tuple(
+            (key, inspect_reply(each, settings.max_tokens)) for key, each in outputs.items()
+        ),
+        budget=str(settings.reasoning_tokens or settings.reasoning_effort or settings.effort or ""),
+        tokens=tokens,
+        notes=tuple(notes),
+    )

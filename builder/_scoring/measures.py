@@ -81,7 +81,7 @@ def grouped(
 
 
 def twin_sets(items: Iterable[Item]) -> list[list[Item]]:
-    return list(grouped(items, lambda item: [(item.group, item.task, item.tier)]).values())
+    return [twins for twins in grouped(items, lambda item: [item.unit]).values() if len(twins) > 1]
 
 
 def is_right(item: Item, picks: Picks) -> bool:

@@ -6,8 +6,8 @@ from typing import Literal
 
 from builder._errors import BuilderError
 from builder._records import Item, Record
-from builder._replies.picks import read_reply
-from builder._scoring.replies import Replies
+from builder._replies.picks import PROMPT_CUT, read_reply
+from builder._scoring.replies import Replies, Tokens
 
 ABLATIONS = ("options_only", "no_code", "no_symptom")
 
@@ -15,12 +15,19 @@ ABLATIONS = ("options_only", "no_code", "no_symptom")
 class Run(Record, frozen=True, kw_only=True):
     """Holds picks, not marks, so that it can be scored again after errata."""
 
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 2
     model: str
     # The last day, or month, of the model's training data; "" if unknown.
     cutoff: str = ""
-    # A letter, "unparsed" or "abstained", by the id of an item or of an ablated prompt.
+    budget: str = ""
+    tokens: Tokens = Tokens()
+    # A letter, or why there is none, by the id of an item or of an ablated prompt.
     picks: dict[str, str]
+
+    @property
+    def heard(self) -> dict[str, str]:
+        """The picks, less those for prompts that the model did not get whole."""
+        return {key: pick for key, pick in self.picks.items() if pick != PROMPT_CUT}
 
 
 def ablated_id(item: Item, kind: str) -> str:
@@ -43,6 +50,7 @@ def make_run(
     items: Mapping[str, Item],
     withdrawn: Collection[str] = (),
     cutoff: str = "",
+    budget: str = "",
 ) -> Run:
     """Parse one model's replies. Replies to `withdrawn` items are passed over."""
     picks: dict[str, str] = {}
@@ -66,7 +74,14 @@ def make_run(
                 f" {len(replies.texts):,} ids are not among these items,"
                 f" such as {strangers[0][:60]!r}"
             )
-    if not picks.keys() & items.keys():
+    tokens = sum((replies.tokens for replies in files), Tokens())
+    picks = dict(sorted(picks.items()))
+    run = Run(model=model, cutoff=cutoff, budget=budget, tokens=tokens, picks=picks)
+    if not run.heard.keys() & items.keys():
         sources = ", ".join(replies.source for replies in files)
-        raise BuilderError(f"{sources} holds no reply to a whole prompt, so there is no score")
-    return Run(model=model, cutoff=cutoff, picks=dict(sorted(picks.items())))
+        advice = ". Its prompts were cut: give the model a longer context"
+        raise BuilderError(
+            f"{sources} holds no reply to a whole prompt, so there is no score"
+            + (advice if PROMPT_CUT in picks.values() else "")
+        )
+    return run

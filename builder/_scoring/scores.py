@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
-from builder._records import Item, Record
+from builder._records import LETTERS, Item, Record
+from builder._replies.picks import ABSTAINED, OUT_OF_TOKENS, PROMPT_CUT, UNPARSED
 from builder._scoring import measures
+from builder._scoring.horizon import Horizon, horizon
 from builder._scoring.measures import Accuracy, Gap, NoneOfThese, Period, PositionBias
-from builder._replies.picks import ABSTAINED, UNPARSED
+from builder._scoring.replies import Tokens
 from builder._scoring.runs import ABLATIONS, Run
 
 _FACETS: dict[str, Callable[[Item], Iterable[str]]] = {
@@ -27,6 +29,8 @@ class Counts(Record, frozen=True, kw_only=True):
     wrong: int
     abstained: int
     unparsed: int
+    out_of_tokens: int
+    prompt_cut: int
     missing: int
 
 
@@ -35,6 +39,9 @@ class Score(Record, frozen=True, kw_only=True):
 
     model: str
     cutoff: str
+    budget: str
+    tokens: Tokens
+    sets_right: float | None
     accuracy: float
     counts: Counts
     replied: Accuracy
@@ -42,6 +49,7 @@ class Score(Record, frozen=True, kw_only=True):
     consistency: Accuracy | None
     consistency_by_task: dict[str, Accuracy]
     hard_groups: Accuracy | None
+    horizon: Horizon | None
     position: PositionBias | None
     none_of_these: NoneOfThese
     ablations: dict[str, Gap]
@@ -60,24 +68,31 @@ class Comparison(Record, frozen=True):
 
 def score_run(items: Sequence[Item], run: Run) -> Score:
     """The run must hold a reply to at least one of the items."""
-    picks = run.picks
+    picks = run.heard
     replied = [item for item in items if item.id in picks]
     right = sum(measures.is_right(item, picks) for item in replied)
-    kinds = Counter(picks[item.id] for item in replied)
-    begun = [twins for twins in measures.twin_sets(items) if any(i.id in picks for i in twins)]
-    whole = [twins for twins in begun if len(twins) > 1 and all(i.id in picks for i in twins)]
+    kinds = Counter(run.picks.get(item.id, "missing") for item in items)
+    sets = measures.twin_sets(items)
+    sets_right = sum(all(measures.is_right(item, picks) for item in twins) for twins in sets)
+    begun = [twins for twins in sets if any(i.id in picks for i in twins)]
+    whole = [twins for twins in begun if all(i.id in picks for i in twins)]
     hard = [twins for twins in begun if twins[0].tier == "hard"]
     gaps = {kind: measures.ablation_gap(replied, picks, kind) for kind in ABLATIONS}
     return Score(
         model=run.model,
         cutoff=run.cutoff,
+        budget=run.budget,
+        tokens=run.tokens,
+        sets_right=sets_right / len(sets) if sets else None,
         accuracy=right / len(items),
         counts=Counts(
             right=right,
-            wrong=len(replied) - right - kinds[ABSTAINED] - kinds[UNPARSED],
+            wrong=sum(kinds[letter] for letter in LETTERS) - right,
             abstained=kinds[ABSTAINED],
             unparsed=kinds[UNPARSED],
-            missing=len(items) - len(replied),
+            out_of_tokens=kinds[OUT_OF_TOKENS],
+            prompt_cut=kinds[PROMPT_CUT],
+            missing=kinds["missing"],
         ),
         replied=measures.accuracy(replied, picks),
         by={
@@ -93,6 +108,7 @@ def score_run(items: Sequence[Item], run: Run) -> Score:
             for task in sorted({twins[0].task for twins in whole})
         },
         hard_groups=measures.wholly_right(hard, picks) if hard else None,
+        horizon=horizon(replied, picks),
         position=measures.position_bias(replied, picks),
         none_of_these=measures.none_of_these(replied, picks),
         ablations={kind: gap for kind, gap in gaps.items() if gap},
@@ -105,10 +121,8 @@ def score_run(items: Sequence[Item], run: Run) -> Score:
 def compare(items: Sequence[Item], runs: Sequence[Run]) -> tuple[Comparison, ...]:
     """Every two runs that have replies in common."""
     comparisons = []
-    for first, second in combinations(runs, 2):
-        both = [
-            (item, item) for item in items if item.id in first.picks and item.id in second.picks
-        ]
-        if gap := measures.paired_gap(both, first.picks, second.picks):
-            comparisons.append(Comparison(first.model, second.model, gap))
+    for (one, first), (other, second) in combinations([(run.model, run.heard) for run in runs], 2):
+        both = [(item, item) for item in items if item.id in first and item.id in second]
+        if gap := measures.paired_gap(both, first, second):
+            comparisons.append(Comparison(one, other, gap))
     return tuple(comparisons)

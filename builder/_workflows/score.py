@@ -10,13 +10,16 @@ from builder._errors import BuilderError
 from builder._records.releases import current_releases, read_manifests
 from builder._scoring import (
     Link,
+    Replies,
     Results,
     Rotation,
     Run,
+    check_budget,
     check_cutoff,
     link,
     make_run,
     read_replies,
+    run_name,
     sum_up,
 )
 from builder._workflows.steps.exams import Exam, open_exam
@@ -28,10 +31,11 @@ def score(
     *,
     model: str = "",
     cutoff: str = "",
+    budget: str = "",
     tell: Callable[[str], None],
 ) -> Results:
     """Each file is one model's, unless `model` names them all. Those models come first."""
-    runs = _read_runs(exam, paths, model, check_cutoff(cutoff), tell)
+    runs = _read_runs(exam, paths, model, check_cutoff(cutoff), check_budget(budget), tell)
     kept = {run.model: run for run in exam.kept_runs()}
     for number, run in enumerate(runs):
         earlier = kept.pop(run.model, None)
@@ -57,19 +61,28 @@ def judge_release(store_folder: Path, release_folder: Path) -> Rotation:
 
 
 def _read_runs(
-    exam: Exam, paths: Sequence[Path], model: str, cutoff: str, tell: Callable[[str], None]
+    exam: Exam,
+    paths: Sequence[Path],
+    model: str,
+    cutoff: str,
+    budget: str,
+    tell: Callable[[str], None],
 ) -> list[Run]:
     files = [read_replies(path) for path in dict.fromkeys(paths)]
     for replies in files:
         for note in replies.notes:
             tell(note)
-    names = Counter(replies.model for replies in files)
-    by_model = {each.model if names[each.model] == 1 else each.source: [each] for each in files}
-    if model and files:
-        by_model = {model: files}
+    names = Counter((replies.model, replies.budget) for replies in files)
+    by_run: dict[tuple[str, str], list[Replies]] = {}
+    for each in files:
+        own_name = each.model if names[each.model, each.budget] == 1 else each.source
+        by_run.setdefault((model or own_name, budget or each.budget), []).append(each)
     items = {item.id: item for item in exam.items}
     withdrawn = {erratum.id for erratum in exam.manifest.withdrawn} if exam.manifest else set()
-    return [make_run(name, parts, items, withdrawn, cutoff) for name, parts in by_model.items()]
+    return [
+        make_run(run_name(name, thinking), parts, items, withdrawn, cutoff, thinking)
+        for (name, thinking), parts in by_run.items()
+    ]
 
 
 def _link(exam: Exam, runs: Sequence[Run]) -> Link | None:

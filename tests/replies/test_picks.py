@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from builder._records import LETTERS, NONE_OF_THESE
 from builder._replies import picks, responses
-from tests.support.replies import REPLIES, fill
 from builder._replies.picks import ABSTAINED, UNPARSED, read_reply
+from tests.support.replies import REPLIES, fill
 
 CHOICES = (
     "x = 1",

@@ -1,6 +1,7 @@
 """Simulated models, and items for them to answer."""
 
 import json
+import math
 
 from builder._records import LETTERS, NONE_OF_THESE, seeded
 from builder._scoring import Run
@@ -30,6 +31,33 @@ def make_exam(defects=120, first=0, leaky=False, **fields):
                     choices[-1] = NONE_OF_THESE
                 items.append(make_item(defect, choices, key, task=task, variant=variant, **fields))
     return items
+
+
+def make_extent_exam(defects, first=0, rungs=(8, 16, 32, 64, 128, 256)):
+    """One set of five counts for each defect, spread evenly over the rungs."""
+    items = []
+    for number in range(first, first + defects):
+        random, rung = seeded("extent", number), rungs[number % len(rungs)]
+        counts = [str(count) for count in random.sample(range(900, 999), 5)]
+        fields = {"task": "extent", "tier": "hard", "twin_set": f"grids {number}"}
+        for answer in range(5):
+            grid = make_defect(number, symptom=f"Grid {answer}.")
+            difficulty = random.randrange(rung, 2 * rung)
+            items.append(make_item(grid, counts, answer, difficulty=difficulty, **fields))
+    return items
+
+
+def with_horizon(horizon, slope=2, together=0.5):
+    """Solves half of the items at its horizon. That share of a defect's stand or fall as one."""
+    luck = {}
+
+    def model(item, random, whole=True):
+        draw = luck.setdefault((random, item.group), random.random())
+        draw = draw if random.random() < together else random.random()
+        solves = draw < 1 / (1 + math.exp(slope * math.log2(item.difficulty / horizon)))
+        return (oracle if solves else guesser)(item, random, whole)
+
+    return model
 
 
 def guesser(item, random, whole=True):

@@ -6,11 +6,13 @@ import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from builder._errors import BuilderError
 from builder._records import Item
-from builder._scoring.inspect_logs import need_inspect
 from builder._replies.picks import read_reply
+from builder._replies.responses import inspect_reply
+from builder._scoring.inspect_logs import need_inspect
 
 # Left alone, Inspect waits for a dead server for ever.
 REQUEST_RETRIES = 3
@@ -21,8 +23,9 @@ def ask(
     prompts: Mapping[str, tuple[str, Item]],
     model: str,
     logs: Path,
-    base_url: str | None = None,
-    max_tokens: int | None = None,
+    base_url: str | None,
+    max_tokens: int,
+    budget: str,
 ) -> Path:
     """Send each (prompt, item), by id, and return the log. Replies already in `logs` are reused."""
     need_inspect("`builder eval`")
@@ -34,13 +37,17 @@ def ask(
     @scorer(metrics=[accuracy()])
     def letter() -> Scorer:
         async def mark(state: TaskState, target: Target) -> Score:
-            pick = read_reply(state.output.completion, prompts[str(state.sample_id)][1].choices)
+            reply = inspect_reply(state.output, max_tokens)
+            pick = read_reply(reply, prompts[str(state.sample_id)][1].choices)
             return Score(value="C" if pick == target.text else "I", answer=pick)
 
         return mark
 
     samples = [Sample(id=key, input=text, target=i.target) for key, (text, i) in prompts.items()]
     task = Task(dataset=samples, solver=generate(), scorer=letter(), name="builder")
+    thinking: dict[str, Any] = {"reasoning_effort": budget or None}
+    if budget.isdigit():
+        thinking = {"reasoning_tokens": int(budget)}
     with contextlib.redirect_stdout(sys.stderr):
         try:
             asyncio.run(_greet(model, base_url))
@@ -59,6 +66,7 @@ def ask(
             fail_on_error=FAILED_PROMPTS,
             retry_attempts=1,
             ctl_server=False,
+            **thinking,
         )
     if not finished:
         cause = _one_line(log.error.message) if log.error else log.status
