@@ -54,6 +54,11 @@ class Item(Record, frozen=True, kw_only=True):
             return f"{self.group}/{self.task}/{self.tier}"
         return self.twin_set or self.id
 
+    @property
+    def rung(self) -> int:
+        """The step of the dial that the difficulty reaches: 8, 16, 32 and so on, or 0 for none."""
+        return self.difficulty and max(8, 1 << (self.difficulty.bit_length() - 1))
+
 
 def render_prompt(question: str, choices: Sequence[str]) -> str:
     """The question and its lettered options. Later lines of an option align with its first."""

@@ -81,9 +81,7 @@ def test_requests_come_back_as_a_whole_score(builder, release, tmp_path):
     assert (score["sets_right"], score["accuracy"], len(score["ablations"])) == (1, 1, 3)
 
 
-def test_requests_are_split_at_the_limit_and_replace_nothing(
-    builder, release, tmp_path, monkeypatch
-):
+def test_requests_are_split_and_replace_nothing(builder, release, tmp_path, monkeypatch):
     monkeypatch.setitem(batches._LIMITS, "openai", (4, 10**6))
     command = ("batch", release("1", ITEMS), "o.jsonl", "--provider", "openai", "--model", "m")
     builder(*command, "--no-ablations")
