@@ -1,13 +1,19 @@
 """How often the scores' 95% intervals hold the truth, when the truth is known.
 
-Usage: python scripts/measure_intervals.py
+Usage: python -m scripts.measure_intervals
 """
 
+import math
 import random
+from importlib import import_module
+from typing import Any
 
 from builder._intervals import Estimate, Observation, difference, paired, share
+from builder._scoring.horizon import horizon
 
 TRIALS = 2000
+# The tests' simulated models, which have no annotations.
+models: Any = import_module("tests.support.models")
 
 
 def simulate(source: random.Random, defects: int, skill: float) -> list[Observation]:
@@ -39,9 +45,25 @@ def coverage(defects: int, skill: float, trials: int) -> dict[str, float]:
     return {name: count / trials for name, count in held.items()}
 
 
+def horizon_coverage(defects: int, true: float, slope: float, trials: int) -> float:
+    """A bound that lies outside the rungs rules nothing out on its side."""
+    items, held = models.make_extent_exam(defects), 0
+    for seed in range(trials):
+        run = models.simulate(models.with_horizon(true, slope), items, seed=seed)
+        found = horizon(items, run.picks)
+        assert found
+        is_bounded = {"beyond": found.low, "below": found.high}.get(found.place, True)
+        held += bool(is_bounded) and (found.low or 0) <= true <= (found.high or math.inf)
+    return held / trials
+
+
 if __name__ == "__main__":
     for size in (30, 100, 300):
         for true_accuracy in (0.25, 0.6, 0.9):
             found = coverage(size, true_accuracy, TRIALS)
             cells = ", ".join(f"{name} {rate:.1%}" for name, rate in found.items())
             print(f"{size} defects, accuracy {true_accuracy:.0%}: {cells}")
+    for size in (30, 100):
+        rates = [horizon_coverage(size, h, slope, 200) for h in (20, 64, 200) for slope in (1, 3)]
+        mean = sum(rates) / len(rates)
+        print(f"{size} defects: horizon {mean:.1%}, from {min(rates):.1%} to {max(rates):.1%}")

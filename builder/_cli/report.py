@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from builder._cli._scores import store_option, tell
+from builder._cli._models import store_option, tell
 
 
 @click.command()

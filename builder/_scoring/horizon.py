@@ -18,10 +18,10 @@ from builder._scoring.measures import Accuracy, Picks, accuracy, grouped, is_rig
 
 FEWEST_DEFECTS = 5
 # In doublings of the difficulty: how finely horizons are tried, and how far past the items'.
-_STEP = 1 / 24
+_STEP = 1 / 16
 _MARGIN = 4
 # Log-odds lost for each doubling.
-_SLOPES = np.geomspace(0.25, 8, 24)
+_SLOPES = np.geomspace(0.25, 8, 16)
 # Even far below its horizon, a model slips now and then.
 _SLIPS = 0.002
 
@@ -93,16 +93,23 @@ def _fit(items: Sequence[Item], picks: Picks) -> tuple[float, float, float]:
     expected = chances + (1 - chances) * skill
     likelihood = np.log(expected) @ right + np.log1p(-expected) @ (asked - right)
     slope, best = np.unravel_index(likelihood.argmax(), likelihood.shape)
+    # The replies that tell most of the horizon are those on the steep part of the curve.
+    fitted, steepness = expected[slope, best], (skill * (1 - skill))[slope, best] * (1 - chances)
+    weights = (steepness / (fitted * (1 - fitted)))[kind_of]
     defect_of = np.unique([item.group for item in items], return_inverse=True)[1]
-    inflation = _inflation(marks, expected[slope, best, kind_of], defect_of)
-    reach = inflation * float(stdtrit(defect_of.max(), 1 - TAIL)) ** 2 / 2
+    inflation = _inflation(weights * (marks - fitted[kind_of]), defect_of)
+    reach = inflation * float(stdtrit(defect_of.max() - 1, 1 - TAIL)) ** 2 / 2
     allowed = tried[likelihood.max(axis=0) >= likelihood.max() - reach]
-    return float(2 ** tried[best]), float(2 ** allowed[0]), float(2 ** allowed[-1])
+    figures = (tried[best], allowed[0] - _STEP / 2, allowed[-1] + _STEP / 2)
+    likeliest, low, high = (float(2**level) for level in figures)
+    return likeliest, low, high
 
 
-def _inflation(marks: _Array, expected: _Array, defect_of: NDArray[np.intp]) -> float:
+def _inflation(pulls: _Array, defect_of: NDArray[np.intp]) -> float:
     """How many times less the replies say than they would if a defect's were independent."""
-    errors = marks - expected
-    defects = int(defect_of.max()) + 1
-    together = np.square(np.bincount(defect_of, errors)).sum() * defects / (defects - 2)
-    return max(1.0, float(together / (expected * (1 - expected)).sum()))
+    alone = float(np.square(pulls).sum())
+    together = np.square(np.bincount(defect_of, pulls))
+    # The fit has bent towards the few defects that carry weight, which hides their spread.
+    telling = np.bincount(defect_of, np.square(pulls))
+    defects = max(3.0, alone**2 / float(np.square(telling).sum() or 1))
+    return max(1.0, float(together.sum()) / (alone or 1) * defects / (defects - 2))

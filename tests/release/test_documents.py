@@ -1,25 +1,15 @@
-import re
+import runpy
 
-import pytest
-
-from builder._release.documents import _LETTER
+from builder._replies import picks
 from tests.support.releases import run
 
 
-@pytest.mark.parametrize(
-    ("reply", "letter"),
-    [
-        ("B", "B"),
-        (" (B)\n", "B"),
-        ("A. line 5", "A"),
-        ("A bug hides here.\n\n**Answer:** B", "B"),
-        (r"The answer is C. No: \boxed{B}", "B"),
-        ("A bug hides here.", ""),
-        ("A. line 5\n\nB. line 6", ""),
-    ],
-)
-def test_the_harness_tasks_read_only_a_clear_letter(reply, letter):
-    assert ["", *re.findall(_LETTER, reply)][-1] == letter
+def test_a_release_holds_the_reader_that_score_uses(stock):
+    stock.add(1)
+    stock.release()
+    shipped = runpy.run_path(str(stock.folder() / "tasks/picks.py"))
+    assert shipped["read_reply"].__code__.co_code == picks.read_reply.__code__.co_code
+    assert shipped["read_reply"]("Correct answer: B\nIncorrect answer: A", "wxyz") == "B"
 
 
 def test_a_reason_cannot_become_markup(stock):

@@ -82,3 +82,14 @@ def test_items_to_look_at():
 def test_weak_models_that_agree_dispute_nothing():
     runs = [replace(simulate(models.always_a, ITEMS), model=name) for name in "xyz"]
     assert sum_up("1", ITEMS, runs).rotation.disputed == ()
+
+
+def test_a_release_is_not_called_healthy_without_the_tests():
+    items = [item for item in ITEMS if item.variant != "disguised"]
+    run = simulate(understands(0.6), items, cutoff="")
+    rotation = sum_up("1", items, [run]).rotation
+    assert (rotation.verdict, rotation.untested) == ("untested", ("memory",))
+    whole = replace(run, cutoff="2026-06", picks={i.id: run.picks[i.id] for i in items})
+    rotation = sum_up("1", items, [whole]).rotation
+    assert (rotation.verdict, rotation.untested) == ("untested", ("shortcuts",))
+    assert "No model has been tested for shortcuts" in " ".join(rotation.reasons)

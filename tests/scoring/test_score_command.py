@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from builder._files import write_records
 from builder._records.releases import Erratum
@@ -19,7 +20,7 @@ def test_a_file_of_items_is_scored_and_nothing_is_written(builder, tmp_path):
     scores = json.loads(builder("score", "items.jsonl", "r.jsonl", "--json").stdout)
     assert scores["accuracy"] == 0.25
     counts = {"right": 1, "wrong": 0, "abstained": 1, "unparsed": 1, "missing": 1}
-    assert scores["models"][0]["counts"] == counts
+    assert scores["models"][0]["counts"] == counts | {"out_of_tokens": 0, "prompt_cut": 0}
     assert sorted(path.name for path in tmp_path.iterdir()) == ["items.jsonl", "r.jsonl"]
 
 
@@ -122,5 +123,42 @@ def test_the_hard_tier_is_summed_up_by_group(builder, release, tmp_path):
     items = make_exam(2, tier="hard")
     replies = write_replies(tmp_path / "r.jsonl", {item.id: item.target for item in items[1:]})
     shown = builder("score", release("1", items), replies).stdout
-    assert "r: 91.7% of 12 items, 100.0% of the 11 with a reply" in shown
-    assert "every twin right in 75.0% of 4 groups" in shown
+    assert (
+        "r: 75.0% of twin sets wholly right; 91.7% of 12 items, 100.0% of the 11 with a reply"
+        in shown
+    )
+    assert "every twin right in 75.0% of 4 sets" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cut"), [({"model": "m"}, 1), ({"tokenized_requests": False}, 0)]
+)
+def test_samples_from_older_task_files_are_checked_for_cuts(
+    builder, release, tmp_path, arguments, cut
+):
+    long = replace(ITEMS[0], prompt="x = 1\n" * 1000)
+    samples = [{"doc": item, "resps": [[item.target]]} for item in (long, ITEMS[1])]
+    write_records(tmp_path / "samples_shop_2026-01-01T10-00.5.jsonl", samples)
+    results = {
+        "max_length": 2047,
+        "config": {"model_args": arguments},
+        "configs": {"shop": {"generation_kwargs": {"max_gen_toks": 1024}}},
+    }
+    write_records(tmp_path / "results_2026-01-01T10-00.5.json", [results])
+    ran = builder("score", release("1", ITEMS), *tmp_path.glob("samples_*"), "--json")
+    (score,) = json.loads(ran.stdout)["models"]
+    assert (score["counts"]["prompt_cut"], score["counts"]["right"]) == (cut, 2 - cut)
+    assert score["replied"]["raw"]["value"] == 1
+    assert ("last 1,023 tokens" in ran.stderr) == bool(cut)
+
+
+def test_a_short_run_is_shown_but_not_ranked(builder, release, tmp_path):
+    lucky = write_replies(tmp_path / "lucky.jsonl", {i.id: i.target for i in ITEMS[:6]})
+    whole = write_replies(tmp_path / "whole.jsonl", simulate(understands(0.5), ITEMS).picks)
+    folder = release("1", ITEMS)
+    assert json.loads(builder("score", folder, lucky, whole, "--json").stdout)["ranking"] == [
+        "whole"
+    ]
+    table = builder("score", folder).stdout.splitlines()
+    assert table[1].startswith("whole")
+    assert table[2].endswith("too few to rank")

@@ -45,7 +45,14 @@ def test_a_hard_group_needs_every_twin_and_a_skipped_twin_is_not_right():
 
 def test_saying_yes_to_both_versions_is_never_consistent():
     items = [
-        make_item(make_defect(n), ("Yes", "No"), answer, task="detect", variant=variant)
+        make_item(
+            make_defect(n),
+            ("Yes", "No"),
+            answer,
+            task="detect",
+            variant=variant,
+            twin_set=f"set {n}",
+        )
         for n in range(5)
         for answer, variant in enumerate(("base", "counterpart"))
     ]

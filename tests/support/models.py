@@ -11,8 +11,11 @@ CUTOFF = "2026-06"
 
 
 def make_exam(defects=120, first=0, leaky=False, **fields):
-    """Two tasks for each defect, in three variants. If `leaky`, the answer is the longest."""
-    items = []
+    """Two tasks for each defect, in three variants, as the first format had them.
+
+    If `leaky`, the answer is the longest option.
+    """
+    items, fields = [], {"schema_version": 1} | fields
     for number in range(first, first + defects):
         random = seeded("exam", number)
         defect = make_defect(
