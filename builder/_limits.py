@@ -9,6 +9,7 @@ COMMIT_FILES = 200
 TREE_ENTRIES = 500_000
 # What git may use to list one commit's changes: room for TREE_ENTRIES of them. Linux only.
 DIFF_MEMORY_BYTES = 400_000_000
+LICENSE_BYTES = 200_000
 MESSAGE_BYTES = 20_000
 FUNCTION_LINES = 400
 # A bigger change is a rewrite, in which no line can be called the faulty one.

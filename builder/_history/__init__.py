@@ -1,5 +1,6 @@
 """Reads git histories. No other package calls git, and this one never writes to a user's."""
 
+from builder._history.credits import defect_license, defect_license_texts
 from builder._history.earlier import stood_before
 from builder._history.graph import Step
 from builder._history.locations import absolute, is_url, without_credentials
@@ -14,6 +15,8 @@ __all__ = [
     "Step",
     "Traces",
     "absolute",
+    "defect_license",
+    "defect_license_texts",
     "is_url",
     "open_repository",
     "require_git",

@@ -1,6 +1,7 @@
 """Blobs and trees, all read through one `git cat-file`."""
 
 import os
+import posixpath
 import re
 import subprocess
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from builder._errors import BuilderError
 from builder._history.process import drain_errors, running
 
 _FOLDER, _LINK, _FILE = b"40", b"12", b"10"
+_LINK_HOPS = 8
 
 
 def path_text(path: bytes) -> str:
@@ -31,12 +33,14 @@ class ObjectReader:
         # The stages read the same few files in turn, and neighbouring commits share most trees.
         self._blob = lru_cache(maxsize=16)(self._read_blob)
         self._folder = lru_cache(maxsize=8192)(self._read_folder)
+        self.listing = lru_cache(maxsize=64)(self._read_listing)
 
     def close(self) -> None:
         self._stop_git()
         # The caches refer back to this reader, and a worker seldom collects cycles.
         self._blob.cache_clear()
         self._folder.cache_clear()
+        self.listing.cache_clear()
 
     def read(self, blob: str) -> bytes | None:
         try:
@@ -51,7 +55,7 @@ class ObjectReader:
             return False
         return True
 
-    def files(self, commit: str, recursive: bool = True) -> dict[str, str]:
+    def files(self, commit: str) -> dict[str, str]:
         """The blob of each regular file, up to the limit on files in a tree."""
         files: dict[str, str] = {}
         pending, room = [("", self._root(commit))], _limits.TREE_ENTRIES
@@ -62,8 +66,19 @@ class ObjectReader:
                 continue
             files.update(blobs)
             room -= len(blobs) + len(folders)
-            pending += reversed(folders) if recursive else ()
+            pending += reversed(folders)
         return files
+
+    def read_path(self, commit: str, path: str) -> bytes | None:
+        """A file's bytes, following links that stay within the commit."""
+        for _ in range(_LINK_HOPS):
+            folder, name = posixpath.split(path)
+            mode, blob = self.listing(commit, folder).get(name, (b"", ""))
+            content = self.read(blob) if mode.startswith((_FILE, _LINK)) else None
+            if content is None or mode.startswith(_FILE):
+                return content
+            path = posixpath.normpath(posixpath.join(folder, path_text(content))).lstrip("/")
+        return None
 
     def export(self, commit: str, folder: Path) -> None:
         """Write a commit's files as stored. `git archive` would obey export-ignore and filters."""
@@ -118,6 +133,19 @@ class ObjectReader:
             elif mode.startswith(_FOLDER):
                 folders.append((f"{prefix}{path_text(name)}/", child))
         return blobs, folders
+
+    def _read_listing(self, commit: str, folder: str) -> dict[str, tuple[bytes, str]]:
+        """The mode and id of each entry of one folder. The names of folders end in a slash."""
+        parent, name = posixpath.split(folder)
+        try:
+            tree = self.listing(commit, parent)[f"{name}/"][1] if folder else self._root(commit)
+            entries = self._entries(tree)
+        except KeyError:
+            return {}
+        return {
+            path_text(name) + "/" * mode.startswith(_FOLDER): (mode, child)
+            for mode, name, child in entries
+        }
 
     def _read_blob(self, blob: str) -> bytes | None:
         return self._read(blob, _limits.FILE_BYTES)

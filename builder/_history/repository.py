@@ -6,7 +6,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from builder import _limits
 from builder._errors import BuilderError
 from builder._history import graph
 from builder._history.clones import Clone
-from builder._history.licenses import license_files, license_of
+from builder._history.licenses import Snapshot, license_of
 from builder._history.locations import (
     absolute,
     folder_name,
@@ -173,14 +173,13 @@ class Repository:
     def files(self, commit: str) -> Mapping[str, str]:
         return self._objects.files(commit)
 
-    def license(self, commit: str) -> str:
-        """The licence at a commit, as an SPDX expression, or "" if none is recognised."""
-        return license_of(self._objects.files(commit, recursive=False), self.read)
+    def license(self, commit: str, paths: Iterable[str]) -> str:
+        """The SPDX expression that holds for these files at a commit, or "" if it is unknown."""
+        return license_of((self.snapshot(commit), path) for path in paths)
 
-    def license_texts(self, commit: str) -> dict[str, bytes]:
-        """The licence files at a commit, by name."""
-        root = self._objects.files(commit, recursive=False)
-        return {name: self.read(root[name]) or b"" for name in license_files(root)}
+    def snapshot(self, commit: str) -> Snapshot:
+        objects = self._objects
+        return Snapshot(partial(objects.listing, commit), partial(objects.read_path, commit))
 
     @cached_property
     def _places(self) -> dict[str, Placed]:

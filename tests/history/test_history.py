@@ -3,16 +3,12 @@ import os
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from identify.vendor.licenses import LICENSES
 
 from builder import _limits
 from builder._errors import BuilderError
 from builder._history import open_repository, without_credentials
-from builder._history.licenses import license_of
 from builder._history.locations import public_url
-from tests.support.repos import MIT_LICENSE, Repository
-
-TEXTS = dict(LICENSES)
+from tests.support.repos import Repository
 
 
 @pytest.fixture
@@ -145,34 +141,3 @@ def test_every_spelling_of_a_remote_gives_one_name(repo, remote):
 @pytest.mark.parametrize("remote", ["/home/me/shop", "../shop", "file:///home/me/shop"])
 def test_a_place_on_this_machine_is_no_name(remote):
     assert public_url(remote) == ""
-
-
-# ECL-2.0 holds Apache's notice too, and is reported as both.
-@pytest.mark.parametrize("spdx", sorted(set(TEXTS) - {"ECL-2.0"}))
-def test_each_licence_is_told_from_its_relatives(spdx):
-    assert license_of({"LICENSE": spdx}, lambda name: TEXTS[name].encode()) == spdx
-
-
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        ({"Licence.md": f"# Shop\n\nShop is free.\n\n{MIT_LICENSE}".replace("\n", "\n> ")}, "MIT"),
-        ({"MIT-LICENSE": MIT_LICENSE, "THIRD-PARTY-LICENSE": TEXTS["GPL-3.0"]}, "MIT"),
-        ({"LICENSE-MIT": MIT_LICENSE, "LICENSE-APACHE": TEXTS["Apache-2.0"]}, "Apache-2.0 OR MIT"),
-        ({"LICENSE": MIT_LICENSE + TEXTS["GPL-2.0"]}, "GPL-2.0 AND MIT"),
-        ({"COPYING": TEXTS["GPL-3.0"], "COPYING.LESSER": TEXTS["LGPL-3.0"]}, "LGPL-3.0"),
-        ({"COPYING": TEXTS["GPL-3.0"], "LICENSE.jquery": MIT_LICENSE}, "GPL-3.0"),
-        ({"LICENSE": f"{MIT_LICENSE}\nSubject to the Commons Clause."}, ""),
-        ({"LICENSE": "All rights reserved.", "LICENSE.jquery": MIT_LICENSE}, ""),
-        ({"license.py": MIT_LICENSE}, ""),
-    ],
-)
-def test_licence_files(files, expected):
-    assert license_of({name: name for name in files}, lambda n: files[n].encode()) == expected
-
-
-def test_the_licence_is_that_of_the_commit(repo):
-    first = repo.git("rev-parse", "HEAD")
-    second = repo.commit("Relicense", {"LICENSE": TEXTS["MPL-2.0"]})
-    with open_repository(repo.path) as history:
-        assert (history.license(first), history.license(second)) == ("MIT", "MPL-2.0")

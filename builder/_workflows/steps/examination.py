@@ -7,14 +7,22 @@ from msgspec.structs import replace
 
 from builder import _defects, _fixes
 from builder._errors import BuilderError
-from builder._history import GitError, Placed, Repository, Traces, open_repository, traces_of
+from builder._history import (
+    GitError,
+    Placed,
+    Repository,
+    Traces,
+    defect_license,
+    open_repository,
+    traces_of,
+)
 from builder._records import Commit, Isolation, digest
 from builder._store import Outcome
 from builder._syntax import grammars_version
 from builder._workers.tasks import one_step
 
 # Of what history hands to the stages: renames, merges, licences and the traces of reverts.
-VERSION = 1
+VERSION = 2
 
 
 def version() -> str:
@@ -72,7 +80,7 @@ def licensed_isolation(
     isolation = _defects.isolate(commit, repository, repo, certainty)
     if isolation.defect is None:
         return isolation
-    licensed = replace(isolation.defect, license=repository.license(commit.id))
+    licensed = replace(isolation.defect, license=defect_license(repository, isolation.defect))
     return replace(isolation, defect=licensed)
 
 

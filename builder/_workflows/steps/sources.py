@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from builder._errors import BuilderError
-from builder._history import open_repository, stood_before
+from builder._history import defect_license_texts, open_repository, stood_before
 from builder._records import Defect
 from builder._release import Notices, Selection
 from builder._store import Store
@@ -46,9 +46,5 @@ def _consult(location: str, defects: Sequence[Defect], since: str) -> tuple[set[
             source = (defect.repo, defect.license)
             if source in notices or not repository.has(defect.commit):
                 continue
-            notices[source] = repository.license_texts(defect.commit)
-            # Apache-2.0 requires that a NOTICE file travel with the code.
-            for path, blob in repository.files(defect.commit).items():
-                if notices[source] and path.upper() in ("NOTICE", "NOTICE.MD", "NOTICE.TXT"):
-                    notices[source][path] = repository.read(blob) or b""
+            notices[source] = defect_license_texts(repository, defect)
         return stood_before(repository, defects, since), notices
