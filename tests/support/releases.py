@@ -63,7 +63,8 @@ class Stock:
         """Add defects, by number or whole. The first of each call gets a real commit."""
         defects = [unlike_defect(each) if isinstance(each, int) else each for each in defects]
         defects = [replace(defect, repo=self.name) for defect in defects]
-        defects[0] = replace(defects[0], commit=self.repository.commit("Change", {}))
+        parent = self.repository.git("rev-parse", "HEAD")
+        defects[0] = replace(defects[0], parent=parent, commit=self.repository.commit("Change", {}))
         self.defects += defects
         self.items += [item for defect in defects for item in (items or twin_items)(defect)]
         write_records(self.out / "defects.jsonl", self.defects)
