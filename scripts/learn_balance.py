@@ -18,8 +18,8 @@ from scipy import optimize, sparse
 from builder._questions.balance import SURE_WEIGHT, UNIT, WEIGHTS_FILE, TaskWeights, Tree, Weights
 from builder._questions.case import Case, open_case
 from builder._questions.cues import Array, Cues, cues_of, leanings, standings
-from builder._questions.items import DRAFTS
 from builder._questions.profiles import TOKEN_BUCKETS
+from builder._questions.unported import DRAFTS
 from builder._store import Store
 
 # Penalties on the squared weights.

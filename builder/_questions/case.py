@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from builder._questions.symptoms import Symptom, symptom_for
 from builder._records import Context, Defect, Definition, Proof, Site, Trial, Version, seeded
+from builder._records.runs import Scenario, Table
 from builder._syntax.canonical import behaviour
 from builder._syntax.changes import Change, changes
 from builder._syntax.comments import uncommented, without_comments
@@ -40,6 +41,7 @@ class Case:
     seed: int
     symptom: Symptom
     places: tuple[Place, ...]
+    table: Table | None = None
 
     @property
     def main(self) -> Place:
@@ -66,6 +68,23 @@ class Case:
 
     def definitions(self, *relations: str) -> list[Definition]:
         return [each for each in self.context.definitions if each.relation in relations]
+
+    def reached_by(self, scenario: Scenario) -> list[Definition] | None:
+        """The code besides the sites that ran on any mutant. None if no run was traced."""
+        runs = self.table.runs if self.table else ()
+        name = scenario.id
+        traces = [run.reached for run in runs if run.scenario == name and run.reached is not None]
+        if not self.table or not traces:
+            return None
+        sites = [place.site for place in self.places]
+
+        def ran(each: Definition) -> bool:
+            own = range(each.start_line, each.start_line + each.text.count("\n") + 1)
+            if any(s.after_path == each.path and s.after_start_line in own for s in sites):
+                return False
+            return any(line in own for trace in traces for line in trace.get(each.path, ()))
+
+        return list(filter(ran, self.table.code))
 
     def code_of(self, definition: Definition) -> str:
         return _tidied(language_named(self.defect.language, definition.path), definition.text)
@@ -98,16 +117,20 @@ def _tidied(language: Language, text: str) -> str:
     return without_comments(language, text, _DOCSTRING_LINES)
 
 
-def open_case(defect: Defect, context: Context, proof: Proof | None, seed: int) -> Case | None:
-    """None if there is no symptom to ask with. Only a proof that succeeded is kept."""
-    symptom = symptom_for(defect, proof)
-    if symptom is None:
-        return None
+def open_case(
+    defect: Defect, context: Context, proof: Proof | None, seed: int, table: Table | None = None
+) -> Case | None:
+    """None if the fix cannot be shown. Only a proof that succeeded is kept."""
+    symptom = symptom_for(defect, proof) or Symptom("", False)
     places = [_place(language_named(defect.language, site.path), site) for site in defect.sites]
     if not all(places):
         return None
     proved = proof if proof and proof.status == "proved" else None
-    return Case(defect, context, proved, seed, symptom, tuple(filter(None, places)))
+    case = Case(defect, context, proved, seed, symptom, tuple(filter(None, places)), table)
+    fixed, faulty = case.trials.get(case.fixed), case.trials.get(case.faulty)
+    if (fixed and fixed.status != "passes") or (faulty and faulty.status == "passes"):
+        return None  # The tests say that what was isolated is not the whole fix.
+    return case
 
 
 def _place(language: Language, site: Site) -> Place | None:

@@ -64,20 +64,35 @@ class Disguise:
         for function in functions:
             scopes = scopes_of(function)
             kept |= {x.name for x in scopes.locals if x.is_parameter or x not in scopes.renamable}
+        self._kept, self._taken, self._salt, self._is_camel = kept, taken, salt, is_camel
         self._names: dict[str, str] = {}
-        for name in (local.name for each in functions for local in scopes_of(each).locals):
-            if name not in kept and name not in self._names:
-                self._names[name] = new_name(name, taken, salt, is_camel)
-                taken.add(self._names[name].lstrip("$"))
+        for function in functions:
+            self._learn(function)
+
+    def _learn(self, function: Function) -> None:
+        self._taken.update(re.findall(r"\w+", function.text))
+        for name in (local.name for local in scopes_of(function).locals):
+            if name not in self._kept and name not in self._names:
+                self._names[name] = new_name(name, self._taken, self._salt, self._is_camel)
+                self._taken.add(self._names[name].lstrip("$"))
+
+    def _renamed(self, function: Function, node: Node) -> str:
+        scopes = scopes_of(function)
+        local = scopes.resolve(node) if node.text in self._names else None
+        if local is None or local.is_parameter or local not in scopes.renamable:
+            return node.text
+        # A function that was met later may already use the new name.
+        name = self._names[node.text]
+        return node.text if re.search(rf"(?<!\w){re.escape(name)}\b", function.text) else name
 
     def function(self, function: Function) -> str:
+        self._learn(function)
         root = function.root
         return function.text[: root.start] + self.node(function, root) + function.text[root.end :]
 
     def node(self, function: Function, node: Node) -> str:
         if not node.children:
-            is_local = node.text in self._names and scopes_of(function).resolve(node)
-            return self._names[node.text] if is_local else node.text
+            return self._renamed(function, node)
         if node.has("binary", "conditional", "call", "not") and "\n" not in node.text:
             rewritten = self._rewritten(function, node)
             if rewritten:

@@ -1,121 +1,38 @@
-"""Chooses which questions a defect gets, and turns them into items."""
+"""Asks each task for a defect's questions, and turns them into items."""
 
-from builder import _limits
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+from builder._questions import unported
 from builder._questions.case import Case, open_case
-from builder._questions.drafts import Question
-from builder._questions.tasks import detect, diagnose, hard, invert, locate, predict, repair, trace
-from builder._questions.twins import twins
-from builder._records import LETTERS, Context, Defect, Item, Proof, Version, item_id, render_prompt
+from builder._questions.tasks import detect
+from builder._questions.twin_set import items_of
+from builder._questions.view import Draft, View
+from builder._records import Context, Defect, Item, Proof
+from builder._records.runs import Table
 
-DRAFTS = {
-    "locate": locate.draft,
-    "repair": repair.draft,
-    "invert": invert.draft,
-    "trace": trace.draft,
-    "diagnose": diagnose.draft,
-}
-# More would mostly ask the same thing again, and swell the output.
-_MOST_TASKS = 4
+# Each task gives drafts, the best first. So many of those that fit are kept; None keeps all.
+_TASKS: tuple[tuple[Callable[[Case], Iterable[Draft]], int | None], ...] = (
+    (detect.drafts, 1),
+    (unported.drafts, None),
+)
 
 
 def build_items(
-    defect: Defect, context: Context, proof: Proof | None, seed: int
+    defect: Defect, context: Context, proof: Proof | None, seed: int, table: Table | None = None
 ) -> tuple[Item, ...]:
-    """The items for one defect. They depend on the arguments alone."""
-    case = open_case(defect, context, proof, seed)
+    """The items that are built on one defect. They depend on the arguments alone."""
+    case = open_case(defect, context, proof, seed, table)
     if case is None:
         return ()
-    groups = [kept for group in _groups(case) for kept in _fit_to_ask(case, group)]
-    return tuple(_item(case, question) for group in groups for question in group)
+    kept = (islice(_that_fit(case, drafts(case)), most) for drafts, most in _TASKS)
+    return tuple(chain.from_iterable(chain.from_iterable(kept)))
 
 
-def untried_versions(
-    defect: Defect, context: Context, proof: Proof, seed: int
-) -> tuple[Version, ...]:
-    """The versions that a proved defect's questions rest on, or could use, not yet run."""
-    case = open_case(defect, context, proof, seed)
-    if case is None or case.proof is None:
-        return ()
-    wanted = [case.fixed, case.faulty]
-    wanted += [version for group in _groups(case) for version in group[0].versions]
-    if case.symptom.failing:
-        wanted += repair.near_misses(case)
-    return tuple(version for version in dict.fromkeys(wanted) if version not in case.trials)
+def _that_fit(case: Case, drafts: Iterable[Draft]) -> Iterator[list[Item]]:
+    views = {False: View(case), True: View(case, is_disguised=True)}
 
+    def items(draft: Draft) -> list[Item]:
+        return items_of(lambda is_disguised: draft(views[is_disguised]), [case.defect], case.seed)
 
-def _groups(case: Case) -> list[list[Question]]:
-    """Each group is a question and its twins."""
-    fixed, faulty = case.trials.get(case.fixed), case.trials.get(case.faulty)
-    if (fixed and fixed.status != "passes") or (faulty and faulty.status == "passes"):
-        return []  # The tests say that what was isolated is not the whole fix.
-    groups: list[list[Question]] = []
-    for draft in DRAFTS.values():
-        if len(groups) < _MOST_TASKS:
-            groups += _within_budget(twins(case, draft(case)))
-    if len(groups) < _MOST_TASKS - 1:
-        groups += _within_budget(detect.questions(case))
-    if case.symptom.failing:
-        groups += _within_budget(predict.questions(case))
-        groups += _within_budget(hard.questions(case))
-    return groups
-
-
-def _within_budget(group: list[Question]) -> list[list[Question]]:
-    budgets = {"standard": _limits.PROMPT_CHARACTERS, "hard": _limits.HARD_PROMPT_CHARACTERS}
-    fits = all(
-        len(render_prompt(_text(each)[0], each.choices)) <= budgets[each.tier] for each in group
-    )
-    return [group] if group and fits else []
-
-
-def _fit_to_ask(case: Case, group: list[Question]) -> list[list[Question]]:
-    """The group, or what can stand in for it if its options have not all been run."""
-    if group[0].task == "repair" and case.proof and not _was_run(case, group[0]):
-        return _within_budget(twins(case, repair.unrun_draft(case)))
-    return [group]
-
-
-def _was_run(case: Case, question: Question) -> bool:
-    have_run = bool(question.versions) and all(each in case.trials for each in question.versions)
-    return have_run or question.tier == "hard"
-
-
-def _text(question: Question) -> tuple[str, tuple[int, int], tuple[int, int]]:
-    """The question without its options, and where its symptom and its code stand."""
-    symptom_start = len(question.introduction) + 2
-    code_start = symptom_start + len(question.symptom) + 2
-    return (
-        "\n\n".join([question.introduction, question.symptom, question.code, question.ask]),
-        (symptom_start, code_start - 2),
-        (code_start, code_start + len(question.code)),
-    )
-
-
-def _item(case: Case, question: Question) -> Item:
-    defect = case.defect
-    text, symptom_span, code_span = _text(question)
-    prompt = render_prompt(text, question.choices)
-    return Item(
-        id=item_id(prompt),
-        group=defect.id,
-        task=question.task,
-        variant=question.variant,
-        tier=question.tier,
-        language=defect.language,
-        question=text,
-        choices=question.choices,
-        answer=question.answer,
-        target=LETTERS[question.answer],
-        prompt=prompt,
-        rationales=question.rationales,
-        symptom_span=symptom_span,
-        code_span=code_span,
-        fixed_at=defect.fixed_at,
-        repo=defect.repo,
-        commit=defect.commit,
-        path=defect.path,
-        symbol=defect.symbol,
-        kind=defect.kind,
-        license=defect.license,
-        evidence=(*defect.evidence, *["options_run"] * _was_run(case, question)),
-    )
+    return filter(None, map(items, drafts))

@@ -1,13 +1,16 @@
 """Chooses and words the symptom: the regression test if there is one, else the report."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from builder._privacy import scrubbed
 from builder._questions.printing import dedented, fenced
-from builder._questions.titles import without_telling_title
-from builder._records import CaseResult, Defect, Proof, RegressionTest
+from builder._questions.titles import stems, without_telling_title
+from builder._records import CaseResult, Context, Defect, Proof, RegressionTest
+from builder._records.runs import Scenario
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named, language_of
 from builder._syntax.lines import words
@@ -72,13 +75,13 @@ def failing_tests(
         (test, result)
         for test in defect.tests
         for result in results
-        if _is_run_of(result, test) and len(test.text) <= _TEST_CHARACTERS
+        if _is_run_of(result.test, test) and len(test.text) <= _TEST_CHARACTERS
     )
 
 
-def _is_run_of(result: CaseResult, test: RegressionTest) -> bool:
+def _is_run_of(run: str, test: RegressionTest) -> bool:
     name = test.name.rpartition(".")[2] if re.fullmatch(r"[\w.]+", test.name) else test.name
-    return bool(name) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", result.test))
+    return bool(name) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", run))
 
 
 def _checks(test: RegressionTest) -> bool:
@@ -120,7 +123,28 @@ def _anonymous(code: str) -> str:
     return "\n".join(lines)
 
 
+def scenario_listing(defect: Defect, context: Context, scenario: Scenario) -> str:
+    """Empty for a test whose text is not at hand."""
+    if scenario.text:
+        return fenced(dedented(scenario.text), defect.language)
+    tests = (test for test in defect.tests if _is_run_of(scenario.test, test))
+    listing = next((test_listing(defect, test) for test in tests), "")
+    return listing if len(listing) <= _TEST_CHARACTERS else ""
+
+
+def singled_out(symptom: str, options: Sequence[str]) -> set[int]:
+    """The options, by number, that alone share some uncommon word with a symptom."""
+    said = stems(symptom)
+    shared = [stems(option) & said for option in options]
+    counts = Counter(stem for each in shared for stem in each)
+    return {number for number, own in enumerate(shared) if any(counts[s] == 1 for s in own)}
+
+
 def failure_text(result: CaseResult) -> str:
+    return outcome_text(result.failure)
+
+
+def outcome_text(failure: str) -> str:
     """A quoted traceback is left out, since it shows the faulty line."""
-    text = result.failure.partition("Traceback (most recent call last)")[0].strip()
+    text = failure.partition("Traceback (most recent call last)")[0].strip()
     return text if len(text) <= _FAILURE_CHARACTERS else text[:_FAILURE_CHARACTERS] + " ..."

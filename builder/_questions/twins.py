@@ -9,7 +9,7 @@ from builder._questions.drafts import Design, Draft, Option, Question
 from builder._questions.view import View
 from builder._records import NONE_OF_THESE
 
-_NONE_OF_THESE_SHARE = 0.12
+_NONE_OF_THESE_SHARE = 0
 _DISGUISED_SHARE = 2 / 3
 _DESIGNS_TRIED = 6
 

@@ -1,16 +1,28 @@
 """How a case's code is shown: as it was written, or in disguise."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from builder._questions import printing
 from builder._questions.case import Case
 from builder._questions.disguise import Disguise
+from builder._questions.symptoms import outcome_text, scenario_listing
+from builder._questions.twin_set import TwinSet
 from builder._records import Definition, Version
+from builder._records.runs import Outcome, Scenario
+from builder._syntax.languages import language_named
 from builder._syntax.lines import line_hunks, tokens
 from builder._syntax.tree import Function, Node, parse_function
 
 _DEFINITION_CHARACTERS = 3000
+_REACHED_CHARACTERS = 9000
+
+
+class Reference(NamedTuple):
+    text: str
+    # Whether all the code that was reached is in it.
+    is_complete: bool
 
 
 class View:
@@ -23,21 +35,54 @@ class View:
             range(len(places)), key=lambda n: (places[n].site.path, places[n].site.start_line)
         )
 
-    def _disguise_for(self, functions: list[Function]) -> Disguise:
-        # A failure may quote a variable, which has to keep its name.
-        quoted = {t for _, result in self._case.symptom.failing for t in tokens(result.failure)}
-        return Disguise(functions, quoted, self._case.random("disguise").randrange(100))
-
     @cached_property
     def _disguise(self) -> Disguise:
-        return self._disguise_for([f for p in self._case.places for f in (p.faulty, p.fixed)])
+        case, table = self._case, self._case.table
+        functions = [each for place in case.places for each in (place.faulty, place.fixed)]
+        # A failure may quote a variable, which has to keep its name.
+        said = [result.failure for _, result in case.symptom.failing]
+        if table:
+            said += {run.outcome.text for run in table.runs}
+            edits = (edit for mutant in table.mutants for edit in mutant.replacements)
+            texts = dict.fromkeys((e.path, text) for e in edits for text in (e.old, e.new))
+            functions += filter(None, (self._parsed(text, path) for path, text in texts))
+        return Disguise(
+            functions, set(tokens(" ".join(said))), case.random("disguise").randrange(100)
+        )
 
-    def code(self, text: str, site: int = 0) -> str:
-        """Some version of one of the case's functions."""
+    def _parsed(self, text: str, path: str) -> Function | None:
+        return parse_function(language_named(self._case.defect.language, path), text)
+
+    def code(self, text: str, site: int = 0, *, path: str = "") -> str:
+        """Any version of a site's function, or of one in the file `path`, line for line."""
         if not self._is_disguised:
             return text
-        function = parse_function(self._case.places[site].faulty.language, text)
+        function = self._parsed(text, path or self._case.places[site].site.path)
         return self._disguise.function(function) if function else text
+
+    def scenario(self, scenario: Scenario) -> str:
+        """Its listing, with the test functions that it calls; "" if it cannot be shown."""
+        return scenario_listing(self._case.defect, self._case.context, scenario)
+
+    def outcome(self, outcome: Outcome) -> str:
+        """A failure or an observation, without a traceback and cut to size."""
+        return outcome_text(outcome.text)
+
+    def reference(self, scenario: Scenario, without: Iterable[Definition] = ()) -> Reference:
+        """The code that a scenario reached on any mutant, but for the sites and `without`."""
+        shown, room, is_complete = [], _REACHED_CHARACTERS, True
+        listed = {(each.path, each.start_line) for each in without}
+        reached = self._case.reached_by(scenario)
+        for definition in reached or ():
+            if (definition.path, definition.start_line) in listed:
+                continue
+            if (size := len(self._case.code_of(definition))) <= room:
+                shown.append(self.definition(definition))
+                room -= size
+            else:
+                is_complete = False
+        text = "\n\n".join(["For reference:", *shown]) if shown else ""
+        return Reference(text, is_complete and reached is not None)
 
     def line(self, function: Function, number: int) -> str:
         return self.code(function.text).split("\n")[number].strip()
@@ -74,9 +119,7 @@ class View:
 
     def definition(self, definition: Definition) -> str:
         """A function beside the case's own, without line numbers."""
-        code = self._case.code_of(definition)
-        if self._is_disguised and (function := self._case.parsed(definition)):
-            code = self._disguise_for([function]).function(function)
+        code = self.code(self._case.code_of(definition), path=definition.path)
         block = printing.fenced(printing.dedented(code), self._case.defect.language)
         return f"{printing.title(definition.symbol, definition.path)}:\n{block}"
 
@@ -93,3 +136,8 @@ class View:
                 shown.append(self.definition(definition))
                 room -= size
         return "\n\n".join([self.listing(version), *["For reference:"] * bool(shown), *shown])
+
+
+# Writes a set or a single through a view, or gives None. It is called again for the disguised
+# copy, and must then give the same twins in the same order.
+Draft = Callable[[View], TwinSet | None]

@@ -5,7 +5,16 @@ from builder._records.commits import Commit, FileChange, Objects, Verdict
 from builder._records.context import Context, Definition
 from builder._records.defects import Defect, Edit, Isolation, RegressionTest, Site
 from builder._records.experiments import Experiment, Observation, Passage, Slip
-from builder._records.items import LETTERS, NONE_OF_THESE, TASKS, Item, item_id, render_prompt
+from builder._records.items import (
+    LETTERS,
+    NONE_OF_THESE,
+    TASKS,
+    Item,
+    is_whole_set,
+    item_id,
+    render_prompt,
+    twin_set_id,
+)
 from builder._records.proofs import CaseResult, Proof, Recipe, Trial, Version
 
 __all__ = [
@@ -35,8 +44,10 @@ __all__ = [
     "Verdict",
     "Version",
     "digest",
+    "is_whole_set",
     "item_id",
     "render_prompt",
     "seeded",
     "timestamp",
+    "twin_set_id",
 ]

@@ -1,6 +1,6 @@
 """An item: one multiple-choice question, and the one way that it is printed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from builder._records.base import Record, digest
 
@@ -21,6 +21,8 @@ class Item(Record, frozen=True, kw_only=True):
     # "base" is about the real bug or the real fix, and "counterpart" is any other twin. Every twin
     # of a disguised copy is "disguised".
     variant: str
+    # In a disguised copy, the id of the twin that this one disguises.
+    disguise_of: str = ""
     tier: str = "standard"
     # For `extent`, the size of the grid's decision diagram.
     difficulty: int = 0
@@ -55,6 +57,13 @@ class Item(Record, frozen=True, kw_only=True):
         return self.twin_set or self.id
 
     @property
+    def original(self) -> str:
+        """Equal for an item and its disguised copy."""
+        if self.schema_version == 1 and self.variant in ("base", "disguised"):
+            return self.unit
+        return self.disguise_of or self.id
+
+    @property
     def rung(self) -> int:
         """The step of the dial that the difficulty reaches: 8, 16, 32 and so on, or 0 for none."""
         return self.difficulty and max(8, 1 << (self.difficulty.bit_length() - 1))
@@ -74,3 +83,18 @@ def render_prompt(question: str, choices: Sequence[str]) -> str:
 def item_id(prompt: str) -> str:
     """Made of the prompt alone, so that it tells nothing of the key."""
     return digest(prompt)
+
+
+def twin_set_id(item_ids: Iterable[str]) -> str:
+    """Made of the twins' ids in sorted order, so that it tells nothing of any key."""
+    return digest(sorted(item_ids))
+
+
+def is_whole_set(items: Sequence[Item]) -> bool:
+    """Whether these are all the twins of one set: alike in options, each right in exactly one."""
+    shared = {(item.twin_set, item.task, item.tier, item.choices) for item in items}
+    if len(shared) != 1 or not items[0].twin_set:
+        return False
+    options = len(items[0].choices)
+    are_distinct = len(set(items[0].choices)) == len({item.prompt for item in items}) == options
+    return are_distinct and sorted(item.answer for item in items) == list(range(options))

@@ -6,7 +6,7 @@ import pytest
 from builder._questions import balance
 from builder._questions.cues import Cues, leanings
 from builder._questions.drafts import Design, Option, sampled_designs
-from builder._questions.items import DRAFTS
+from builder._questions.unported import DRAFTS
 from scripts import learn_balance
 
 DESIGNS = 20

@@ -9,9 +9,9 @@ from builder import _demo
 from builder._defects.context import gather
 from builder._questions import build_items
 from builder._questions.case import open_case
-from builder._questions.items import DRAFTS
+from builder._questions.unported import DRAFTS
 from builder._questions.view import View
-from builder._records import LETTERS, NONE_OF_THESE, item_id, render_prompt
+from builder._records import LETTERS, NONE_OF_THESE, is_whole_set, item_id, render_prompt
 from tests.support.commits import MemoryHistory
 from tests.support.questions import mined
 
@@ -52,13 +52,20 @@ def test_items_depend_on_the_seed_and_nothing_else(defects):
     assert [build_items(*each, None, 2) for each in defects] != first
 
 
-def test_twins_never_share_the_letter_of_their_answer(items):
-    groups = defaultdict(list)
+def test_every_set_is_whole_and_a_copy_names_its_original(items):
+    sets = defaultdict(list)
     for seed, item in items:
-        groups[seed, item.group, item.task].append(item)
-    assert {item.variant for _, item in items} == {"base", "rotated", "disguised", "counterpart"}
-    for one, other in groups.values():
-        assert one.target != other.target
+        if item.twin_set:
+            sets[seed, item.twin_set].append(item)
+    assert sets
+    by_id = {item.id: item for _, item in items}
+    for twins in sets.values():
+        assert is_whole_set(twins)
+        assert not is_whole_set(twins[1:])
+        assert not is_whole_set([twins[0], *twins[:-1]])
+        for item in twins:
+            assert (item.variant == "disguised") == (item.original != item.id)
+            assert by_id[item.original].variant != "disguised"
 
 
 def test_every_position_is_the_answer_about_equally_often(items):
@@ -66,9 +73,8 @@ def test_every_position_is_the_answer_about_equally_often(items):
     assert max(counts.values()) < 0.32 * counts.total()
 
 
-def test_none_of_these_is_sometimes_right_and_mostly_wrong(items):
-    offered = [i.choices[i.answer] == NONE_OF_THESE for _, i in items if NONE_OF_THESE in i.choices]
-    assert 0.05 < sum(offered) / len(offered) < 0.5
+def test_none_of_these_is_not_offered_without_runs(items):
+    assert not any(NONE_OF_THESE in item.choices for _, item in items)
 
 
 def test_a_disguise_keeps_behaviour(defects):

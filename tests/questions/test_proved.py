@@ -68,7 +68,7 @@ def of(groups, task):
 
 
 def test_every_wrong_patch_was_seen_to_fail(groups):
-    for item, _ in of(groups, "repair"):
+    for (item,) in of(groups, "repair"):
         assert "options_run" in item.evidence
         assert "It fails with:\n\n```\nAssertionError: assert (7, 10) == (8, 10)" in item.question
         for choice, rationale in zip(item.choices, item.rationales, strict=True):

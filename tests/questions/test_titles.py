@@ -2,7 +2,7 @@ import pytest
 
 from builder._questions import symptoms
 from builder._questions.balance import preferred_designs
-from builder._questions.items import DRAFTS
+from builder._questions.unported import DRAFTS
 from builder._questions.view import View
 from builder._records import RegressionTest
 from tests.support.questions import case_of, mined

@@ -1,40 +1,40 @@
 """`detect`: whether one version has the bug. Its twin shows the other version."""
 
+from collections.abc import Iterator
+
 from builder._questions.case import Case
-from builder._questions.drafts import Question
-from builder._questions.view import View
+from builder._questions.twin_set import Twin, TwinSet
+from builder._questions.view import Draft, View
 from builder._syntax.lines import words
 
 _YES, _NO = "Yes, this version has the bug.", "No, in this version it is fixed."
 
 
-def questions(case: Case) -> list[Question]:
+def drafts(case: Case) -> Iterator[Draft]:
     if not case.symptom.is_specific or _can_be_searched_for(case):
-        return []
-    source = case.random("detect")
-    choices = tuple(source.sample([_YES, _NO], 2))
-    # Both are disguised, or the fixed version would be the one that matches today's upstream.
-    view = View(case, is_disguised=True)
-    sides = source.sample([(case.faulty, _YES, "before"), (case.fixed, _NO, "after")], 2)
-    return [
-        Question(
-            task="detect",
-            variant=variant,
-            tier="standard",
-            introduction=f"The {case.language.settings.title} code below had a bug at one time.",
+        return
+    base = case.random("detect").randrange(2)
+
+    def twin(view: View, answer: int) -> Twin:
+        when = ("before", "after")[answer]
+        return Twin(
             symptom=case.symptom.text,
-            code=view.with_callees(version),
-            ask="Does this version of the code have that bug?",
-            choices=choices,
+            code=view.with_callees((case.faulty, case.fixed)[answer]),
+            answer=answer,
             rationales=tuple(
-                f"{'Right' if choice == answer else 'Wrong'}: this is the code from {when} the fix."
-                for choice in choices
+                f"{'Right' if n == answer else 'Wrong'}: this is the code from {when} the fix."
+                for n in range(2)
             ),
-            answer=choices.index(answer),
-            versions=(case.faulty, case.fixed),
+            is_base=answer == base,
         )
-        for variant, (version, answer, when) in zip(("base", "counterpart"), sides, strict=True)
-    ]
+
+    yield lambda view: TwinSet(
+        task="detect",
+        introduction=f"The {case.language.settings.title} code below had a bug at one time.",
+        ask="Does this version of the code have that bug?",
+        choices=(_YES, _NO),
+        twins=(twin(view, 0), twin(view, 1)),
+    )
 
 
 def _can_be_searched_for(case: Case) -> bool:
