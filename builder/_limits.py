@@ -17,6 +17,10 @@ FIX_SOURCE_FILES = 4
 FIX_FUNCTIONS = 3
 FIX_LINES = 40
 
+# One packed file of a corpus or benchmark.
+UNPACKED_BYTES = 10_000_000_000
+ARCHIVE_DEPTH = 5
+
 CLONE_SECONDS = 1800
 # How long a server may send nothing.
 SILENCE_SECONDS = 30

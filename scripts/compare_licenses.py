@@ -20,7 +20,7 @@ SAMPLE = 40
 STATEMENTS = {
     r"package\.json|composer\.json|vcpkg\.json": r'"license"\s*:\s*(\[[^]]*\]|"[^"]*")',
     r"pyproject\.toml|Cargo\.toml|setup\.(py|cfg)|conanfile\.py|meson\.build": (
-        r"(?m)^\s*license\s*[=:]\s*(?!\{\s*(?:file|workspace))(.+)|License :: (.+)"
+        r"(?m)^\s*license\s*[=:]\s*+(?!\{\s*(?:file|workspace))(.+)|License :: (.+)"
     ),
     r".*\.gemspec": r"\.licenses?\s*=\s*(.+)",
     r"pom\.xml": r"(?s)<license>.*?<name>(.*?)</name>",

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from builder._audit.ablation import ABLATIONS, ablate
+from builder._audit.layouts import Fields
 from builder._audit.questions import Question
-from builder._audit.reading import Fields, read_questions
+from builder._audit.reading import read_questions
 from builder._audit.results import ENOUGH_GROUPS, THRESHOLD, AuditReport, Section, SolverScore
 from builder._errors import BuilderError
 from builder._records import Item

@@ -14,12 +14,20 @@ class Question(Record, frozen=True, kw_only=True, order=True):
     task: str = ""
     tier: str = ""
     language: str = ""
+    twin_set: str = ""
+    # One of our items that has no twins.
+    is_single: bool = False
     symptom_span: tuple[int, int] | tuple[()] = ()
     code_span: tuple[int, int] | tuple[()] = ()
 
     @classmethod
     def of(cls, item: "Item | Question") -> "Question":
-        return cls(**{name: getattr(item, name) for name in cls.__struct_fields__})
+        if isinstance(item, Question):
+            return item
+        shared = {
+            name: getattr(item, name) for name in cls.__struct_fields__ if name != "is_single"
+        }
+        return cls(**shared, is_single=not item.twin_set and item.schema_version != 1)
 
     @property
     def symptom(self) -> str:

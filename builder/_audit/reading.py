@@ -1,142 +1,104 @@
-"""Reads multiple-choice JSONL, whoever wrote it."""
+"""Reads a store, a release, or anyone's multiple-choice benchmark."""
 
-import json
-import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from builder._audit.layouts import Fields, Unusable, is_heading, question_of
 from builder._audit.questions import Question
 from builder._errors import BuilderError
-from builder._records import LETTERS, Record, digest
+from builder._records import LETTERS
+from builder._tables import Row, files_in, is_table, rows_of
 
-_Row = dict[str, Any]
-_LABEL = re.compile(r"\(?([A-Za-z]|[0-9]{1,3})[.)]?")
-
-
-class Fields(Record, frozen=True, kw_only=True):
-    """Where a row keeps each part. A part named "" is read from our own field, if there is one."""
-
-    question: tuple[str, ...] = ("question",)
-    choices: tuple[str, ...] = ("choices",)
-    answer: str = "answer"
-    group: str = ""
-    task: str = ""
-    # The number by which an answer means the first option.
-    first_index: int = 0
+# A title and notes may stand above the heading.
+_OPENING_ROWS = 10
+_NOT_DATA = ("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json")
 
 
-def read_questions(path: Path, fields: Fields) -> Iterator[Question]:
-    """The questions in a JSONL file, a store or a release."""
-    for file in _files(path):
+def read_questions(
+    path: Path, fields: Fields, skipped: Counter[str] | None = None
+) -> Iterator[Question]:
+    """`skipped` counts, by reason, the rows that are not questions with one right answer."""
+    skipped = Counter() if skipped is None else skipped
+    for number, (name, row) in enumerate(_rows(path, fields), 1):
         try:
-            with file.open(encoding="utf-8-sig") as lines:
-                for number, line in enumerate(lines, 1):
-                    if line.strip():
-                        yield _parse(line, fields, file, number)
-        except UnicodeDecodeError as error:
-            raise BuilderError(f"{file} is not UTF-8 text: save it as UTF-8 JSONL") from error
+            if not isinstance(row.value, dict):
+                raise BuilderError("not a JSON object")
+            yield question_of(row.value, fields, str(number))
+        except Unusable as reason:
+            skipped[str(reason)] += 1
+        except BuilderError as error:
+            raise BuilderError(f"{name}, {row.place}: {error}") from None
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise BuilderError(f"{path} does not exist")
-    if not path.is_dir():
-        return [path]
-    files = list(path.glob("items.jsonl")) or sorted(path.glob("data/*.jsonl"))
-    if not files:
-        raise BuilderError(f"{path} holds neither items.jsonl nor data/*.jsonl: name a JSONL file")
-    return files
+def _rows(path: Path, fields: Fields) -> Iterator[tuple[str, Row]]:
+    own = list(path.glob("items.jsonl"))
+    if (path / "manifest.json").is_file():
+        own = sorted(path.glob("data/*.jsonl"))
+    tables = 0
+    for part in own or [path]:
+        with closing(files_in(part)) as files:
+            for file in files:
+                if file.name == str(path) or (is_table(file) and not file.name.endswith(_NOT_DATA)):
+                    tables += 1
+                    yield from ((file.name, row) for row in _records(rows_of(file), fields))
+    if not tables:
+        raise BuilderError(f"{path} holds no JSON, JSONL, CSV or Parquet file.")
 
 
-def _parse(line: str, fields: Fields, file: Path, number: int) -> Question:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError):
-        row = None
-    try:
-        if not isinstance(row, dict):
-            raise BuilderError("not a JSON object; the file must hold one on each line")
-        return _question(row, fields, str(number))
-    except BuilderError as error:
-        raise BuilderError(f"{file}, line {number}: {error}") from None
+def _records(rows: Iterator[Row], fields: Fields) -> Iterator[Row]:
+    opening = list(islice(rows, _OPENING_ROWS))
+    if opening and isinstance(opening[0].value, tuple):
+        yield from _with_heading(opening, rows, fields)
+    elif len(opening) == 1 and (inner := _wrapped(opening[0].value, fields)):
+        yield from (Row(f"row {number}", value) for number, value in enumerate(inner, 1))
+    else:
+        yield from chain(opening, rows)
 
 
-def _question(row: _Row, fields: Fields, default_id: str) -> Question:
-    text = "\n\n".join(_text(_field(row, name, "question")) for name in fields.question)
-    labels, choices = _choices([_field(row, name, "choices") for name in fields.choices])
-    answer = _answer(_field(row, fields.answer, "answer"), labels, len(choices), fields.first_index)
-    group = _field(row, fields.group, "group") if fields.group else row.get("group")
-    return Question(
-        # Repeats of a question are not independent, and must not be learned from each other.
-        group=_text(group) or digest(ascii(text), ascii(sorted(choices))),
-        question=text,
-        choices=choices,
-        answer=answer,
-        id=_text(row.get("id")) or default_id,
-        task=_text(_field(row, fields.task, "task") if fields.task else row.get("task")),
-        tier=_text(row.get("tier")),
-        language=_text(row.get("language")),
-        symptom_span=_span(row.get("symptom_span")),
-        code_span=_span(row.get("code_span")),
-    )
+def _with_heading(opening: list[Row], rest: Iterator[Row], fields: Fields) -> Iterator[Row]:
+    found = next((n for n, row in enumerate(opening) if is_heading(row.value, fields)), None)
+    if found is None and _is_bare(opening[-1].value):
+        # As MMLU has it: the question, each option, and a letter.
+        start = next(n for n, row in enumerate(opening) if _is_bare(row.value))
+        for place, cells in chain(opening[start:], rest):
+            kept = _trimmed(cells)
+            yield Row(place, {"question": kept[0], "choices": kept[1:-1], "answer": kept[-1]})
+        return
+    heading = opening[found or 0].value
+    names = [name.strip() for name in heading]
+    for place, cells in chain(opening[(found or 0) + 1 :], rest):
+        if len(_trimmed(cells)) > len(names):
+            raise BuilderError(f"{place} has more cells than the heading. Check its quotes.")
+        if cells != heading:
+            yield Row(place, dict.fromkeys(names, "") | dict(zip(names, cells, strict=False)))
 
 
-def _field(row: _Row, name: str, part: str) -> Any:
-    if name not in row:
-        present = ", ".join(row)[:300] or "no fields"
-        raise BuilderError(f"no field {name!r}; the row has {present}. Set --{part}-field")
-    return row[name]
+def _trimmed(cells: tuple[str, ...]) -> list[str]:
+    kept = list(cells)
+    while not kept[-1].strip():
+        kept.pop()
+    return kept
 
 
-def _text(value: object) -> str:
-    if isinstance(value, str):
-        # JSON can spell half of a surrogate pair, which UTF-8 cannot.
-        return value.encode(errors="replace").decode()
-    return "" if value is None else json.dumps(value)
+def _is_bare(cells: tuple[str, ...]) -> bool:
+    kept = _trimmed(cells)
+    return len(kept) >= 4 and kept[-1].strip().upper() in set(LETTERS[: len(kept) - 2])
 
 
-def _choices(values: list[Any]) -> tuple[list[str], tuple[str, ...]]:
-    """The options' own labels, if they have any, and their texts."""
-    match values:
-        case [{"text": list(texts), "label": list(labels)}] if len(texts) == len(labels):
-            pass
-        case [dict(by_label)]:
-            labels, texts = list(by_label), list(by_label.values())
-        case [list(texts)]:
-            labels = []
-        case [_]:
-            raise BuilderError(
-                "the options are not a list; if each has its own field, repeat --choices-field"
-            )
-        case _:
-            labels, texts = [], values
-    # Tables pad the rows that have fewer options.
-    while texts and texts[-1] is None:
-        texts.pop()
-    if not 2 <= len(texts) <= len(LETTERS):
-        raise BuilderError(f"a question needs 2 to {len(LETTERS)} options, not {len(texts)}")
-    return [_text(label).upper() for label in labels[: len(texts)]], tuple(map(_text, texts))
-
-
-def _answer(value: object, labels: list[str], count: int, first_index: int) -> int:
-    written = _text(value).strip().removesuffix(".0").upper()
-    found = _LABEL.fullmatch(written)
-    label = found[1] if found else written
-    if label in labels:
-        return labels.index(label)
-    if not found:
-        raise BuilderError(f"the answer {_text(value)[:40]!r} is neither a letter nor an index")
-    index = int(label) - first_index if label.isdigit() else LETTERS.index(label)
-    if not 0 <= index < count:
-        from_one = label.isdigit() and index == count and first_index == 0
-        hint = "; if answers count from 1, pass --first-index 1" if from_one else ""
-        raise BuilderError(f"the answer {label} is not one of the {count} options{hint}")
-    return index
-
-
-def _span(value: object) -> tuple[int, int] | tuple[()]:
-    match value:
-        case [int(start), int(end)] if 0 <= start <= end:
-            return start, end
-    return ()
+def _wrapped(document: Any, fields: Fields) -> list[Any]:
+    """The rows of one JSON object: lists under a key, rows by id, or a data frame's columns."""
+    if not isinstance(document, dict) or not document:
+        return []
+    values = list(document.values())
+    if is_heading(document, fields):
+        if all(isinstance(each, list) for each in values):
+            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=False)]
+        if all(isinstance(each, dict) and each.keys() == values[0].keys() for each in values):
+            return [{name: column[key] for name, column in document.items()} for key in values[0]]
+        return []
+    inner = (row for each in values for row in (each if isinstance(each, list) else [each]))
+    return [row for row in inner if isinstance(row, dict) and is_heading(row, fields)]

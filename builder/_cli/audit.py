@@ -1,6 +1,7 @@
 """`builder audit`: can these questions be answered without understanding them?"""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -38,6 +39,7 @@ _GROUPS_FOR_FIGURES = 20
     show_default=True,
     help="How far over chance a solver may get.",
 )
+@click.option("--only", metavar="TASK", multiple=True, help="Audit this task alone. Repeatable.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option(
     "--ablate",
@@ -50,23 +52,18 @@ _GROUPS_FOR_FIGURES = 20
     "--question-field",
     metavar="NAME",
     multiple=True,
-    default=["question"],
-    show_default=True,
     help="The field with the question. Repeat it to join several.",
 )
 @click.option(
     "--choices-field",
     metavar="NAME",
     multiple=True,
-    default=["choices"],
-    show_default=True,
     help="The field with the options. Repeat it if each has its own.",
 )
 @click.option(
     "--answer-field",
     metavar="NAME",
-    default="answer",
-    show_default=True,
+    default="",
     help="The field with the right letter or index.",
 )
 @click.option("--group-field", metavar="NAME", default="", help="The field that twins share.")
@@ -81,6 +78,7 @@ _GROUPS_FOR_FIGURES = 20
 def command(
     path: Path,
     threshold: float,
+    only: tuple[str, ...],
     as_json: bool,
     ablations: tuple[str, ...],
     question_field: tuple[str, ...],
@@ -92,8 +90,9 @@ def command(
 ) -> None:
     """Try to answer the questions without understanding them.
 
-    FILE_OR_DIR is a store, a release, or anyone's multiple-choice JSONL. The exit status is 1 if
-    a solver's whole interval lies over the threshold.
+    FILE_OR_DIR is a store, a release, or anyone's benchmark as CSV, JSON, JSONL or Parquet, whose
+    fields are found under their usual names. The exit status is 1 if a solver's whole interval
+    lies over the threshold.
     """
     fields = Fields(
         question=question_field,
@@ -103,7 +102,10 @@ def command(
         task=task_field,
         first_index=first_index,
     )
-    questions = list(read_questions(path, fields))
+    skipped: Counter[str] = Counter()
+    questions = [q for q in read_questions(path, fields, skipped) if not only or q.task in only]
+    for reason, count in sorted(skipped.items()):
+        click.echo(f"Skipped {count:,} row{'s' * (count != 1)} with {reason}.", err=True)
     if not questions:
         click.echo(f"{printable(str(path))} holds no items: too few to tell.", err=True)
     if ablations:

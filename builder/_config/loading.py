@@ -17,7 +17,9 @@ from builder._errors import BuilderError
 from builder._limits import FILE_BYTES
 from builder._records import TASKS
 
-_TOML_LINE = re.compile(r"""(?m)^[ \t]*(\[[\w. "]+\][ \t]*$|["']?[\w.-]+["']?[ \t]*=)""")
+_TOML_LINE = re.compile(
+    r"""(?m)^[ \t]*(\[[\w. "]+\][ \t]*$|["']?(?!(?i:sep)=)[\w.-]+["']?[ \t]*=)"""
+)
 
 
 def load_config(path: Path | str) -> Config:

@@ -82,7 +82,7 @@ def test_other_layouts_read_alike(tmp_path, row, fields):
         ({"stem": "?"}, "the row has stem. Set --question-field"),
         (ROW | {"answer": 3}, "--first-index 1"),
         (ROW | {"answer": "D"}, "not one of the 3 options"),
-        *((ROW | {"answer": bad}, "neither a letter") for bad in (None, True, -1, 1.5, [1])),
+        *((ROW | {"answer": bad}, "neither a letter") for bad in (True, "w x", 1.5, {"a": 1})),
         (ROW | {"choices": "x, y"}, "not a list"),
         (ROW | {"choices": ["x"]}, "2 to 26 options"),
     ],
@@ -97,9 +97,10 @@ def test_a_bad_row_gets_one_line_that_names_it(tmp_path, row, cause):
 
 def test_bad_paths_name_their_cause(tmp_path):
     (tmp_path / "wide.jsonl").write_text(json.dumps(ROW), encoding="utf-16")
+    (tmp_path / "empty").mkdir()
     assert "not UTF-8" in run(tmp_path / "wide.jsonl").stderr
     assert "does not exist" in run(tmp_path / "absent").stderr
-    assert "neither items.jsonl" in run(tmp_path).stderr
+    assert "holds no JSON" in run(tmp_path / "empty").stderr
 
 
 def test_names_in_the_file_cannot_act_on_the_terminal(tmp_path):

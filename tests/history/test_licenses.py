@@ -153,6 +153,11 @@ def test_a_grant_for_one_folder_is_none_for_the_others():
         ('"""Copyright Example. This file may not be copied."""', ""),
         (f"# {CLOSED}\n# Licensed under the MIT License.", "MIT"),
         (f"/* {BSD} */", "BSD-3-Clause AND MIT"),
+        (
+            "// Licensed under the MIT license. This file may not be copied, modified, or\n"
+            "// distributed except according to those terms.",
+            "MIT",
+        ),
         ('kind = "GPL license"', "MIT"),
     ],
 )

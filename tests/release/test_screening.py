@@ -1,21 +1,15 @@
-import difflib
-import gzip
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builder._errors import BuilderError
 from builder._records import Edit, digest
-from builder._release import found_in_corpora, sensitive
+from builder._release import sensitive
 from builder._release.fingerprints import fingerprints
 from builder._release.shingles import shingles, tokens
 from tests.support.releases import unlike_defect
 
 DEFECTS = [unlike_defect(number) for number in range(40)]
 KNOWN = DEFECTS[0]
-PATCH = "\n".join(difflib.unified_diff(KNOWN.before.split("\n"), KNOWN.after.split("\n")))
 
 
 @settings(derandomize=True, deadline=None)
@@ -49,32 +43,6 @@ def test_a_backport_to_a_very_different_function_is_the_same_defect():
 
 def test_fingerprints_keep_the_values_that_published_manifests_rely_on():
     assert digest(sorted(fingerprints(KNOWN))) == "8ad56a818706610da338"
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("rows.jsonl", json.dumps({"id": 1, "patch": PATCH})),
-        ("rows.jsonl.gz", json.dumps({"fix": {"url": f"https://x.test/commit/{KNOWN.commit}"}})),
-        ("rows.json", json.dumps([{"code": KNOWN.after}], indent=2)),
-        ("rows.csv", f'\ufeffcode\r\n"{KNOWN.before}"\r\n'),
-        ("deep/module.py", "import os\n" + KNOWN.after.replace("order", "cart").replace(" ", "  ")),
-    ],
-)
-def test_a_corpus_is_searched_by_commit_and_by_code(tmp_path, name, text):
-    path = tmp_path / name
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(gzip.compress(text.encode()) if name.endswith("gz") else text.encode())
-    (tmp_path / "logo.png").write_bytes(b"\x89PNG")
-    for corpus in (path, tmp_path):
-        assert found_in_corpora(DEFECTS, [str(corpus)]) == {KNOWN.id}
-
-
-@pytest.mark.parametrize("name", ["absent.jsonl", "train.parquet", ""])
-def test_a_corpus_that_cannot_be_read_is_an_error(tmp_path, name):
-    (tmp_path / "train.parquet").write_bytes(b"PAR1\xff")
-    with pytest.raises(BuilderError, match=r"does not exist|Export it as JSONL"):
-        found_in_corpora(DEFECTS, [str(tmp_path / name)])
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,8 @@ _FORBIDDEN = re.compile(
     r"|\b(?:internal|personal|research|academic|evaluation) (?:use|purposes) only"
     r"|not for commercial|not evil|strictly prohibited|all advertising materials"
 )
+# How the usual notice of Rust crates ends.
+_BY_THESE_TERMS = "may not be copied, modified, or distributed except according to those terms"
 _FREE_TEXT = re.compile(r"(?i)permission (?:is hereby granted|to use)|redistribution and use in")
 
 
@@ -54,6 +56,7 @@ def _prose(text: str) -> tuple[Expression | None, str]:
         return None, ""
     licenses, passages = find_texts(text)
     rest = " ".join(re.sub(r"(?m)^[^\w\n]+", "", "\n".join(passages)).split())
+    rest = rest.replace(_BY_THESE_TERMS, "")
     if _FORBIDDEN.search(rest) or _FREE_TEXT.search(rest):
         return UNKNOWN, ""
     copyleft = copyleft_in(rest)
