@@ -18,13 +18,13 @@ _SOLVERS_LISTED = 5
 def run_contest(questions: Iterable[Question], threshold: float) -> AuditReport:
     by_task = defaultdict(list)
     for question in questions:
-        by_task[question.task, question.tier].append(question)
+        by_task[question.task, question.tier, question.is_single].append(question)
     # Sums across threads come out in varying order, and would change the last digits.
     with threadpool_limits(1):
         sections = tuple(
             section
             for key in sorted(by_task)
-            for section in _sections(Table(sorted(by_task[key])), threshold)
+            for section in _sections(Table(by_task[key]), threshold)
         )
     failed = sorted({section.task for section in sections if section.verdict == "leaks"})
     return AuditReport(threshold=threshold, failed_tasks=tuple(failed), sections=sections)
@@ -38,10 +38,11 @@ def _sections(table: Table, threshold: float) -> Iterator[Section]:
     languages = sorted({question.language for question in table.questions})
     for language in ["", *filter(None, languages if len(languages) > 1 else ())]:
         chosen = spoken == language if language else np.full(len(spoken), True)
-        credit, groups, chance = credits[:, chosen], table.groups[chosen], 1 / table.sizes[chosen]
+        credit, groups, chance = credits[:, chosen], table.clusters[chosen], 1 / table.sizes[chosen]
         # Each language gives luck another try.
         tried = len(results) * (len(languages) if language else 1)
         bounds = [(each.low, each.high) for each in shares(groups, credit, tried)]
+        defects = len({table.questions[index].group for index in np.flatnonzero(chosen)})
         limit = float(chance.mean()) + threshold
         scores = [
             SolverScore(
@@ -59,11 +60,13 @@ def _sections(table: Table, threshold: float) -> Iterator[Section]:
         yield Section(
             task=table.questions[0].task,
             tier=table.questions[0].tier,
+            singles=table.questions[0].is_single,
             language=language,
             items=len(groups),
-            groups=len(set(groups)),
+            groups=defects,
+            clusters=len(set(groups)),
             chance=round(float(chance.mean()), 4),
-            verdict=_verdict(scores[0], limit, len(set(groups))),
+            verdict=_verdict(scores[0], limit, defects),
             solvers_tried=len(results),
             solvers=_worth_listing(scores),
         )

@@ -2,85 +2,19 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Container, Hashable, Sequence
-from itertools import takewhile
-from statistics import fmean
+from collections.abc import Callable, Collection, Container, Hashable
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from builder._audit.surface import Option, Passage, indent_of, is_name, words_of
+from builder._audit.scene import Grid, Scene
+from builder._audit.surface import MARKS, Option, Passage, indent_of, is_name, read_line
 
-_BRANCH = re.compile(r"\b(?:if|elif|else|unless|while|for|case|and|or|not)\b|&&|\|\||\?")
-_COMPARISON = re.compile(r"[<>=!]=|\s[<>]\s|\b(?:is|in)\b")
-_EXIT = re.compile(r"\b(?:return|raise|throw|break|continue|yield)\b")
-_LITERAL = re.compile(r"\b\d+\b|[\"']|\b(?:None|null|nil|[Tt]rue|[Ff]alse)\b")
-
-
-class Frequencies(NamedTuple):
-    """How many defects have each token pair among their options, and each word in their symptom."""
-
-    pairs: Counter[tuple[str, str]]
-    words: Counter[str]
-
-
-class Scene:
-    """One option among its rivals, before the code and the symptom."""
-
-    def __init__(
-        self,
-        option: Option,
-        rivals: Sequence[Option],
-        code: Passage,
-        symptom: Passage,
-        usual: Frequencies,
-    ) -> None:
-        self.option, self.rivals, self.usual = option, rivals, usual
-        self.code, self.symptom = code, symptom
-        self.text, self.body = option.text, option.body
-        self.likeness = [fuzz.ratio(self.body, rival.body) for rival in rivals] or [0.0]
-        self.votes = Counter(token for rival in rivals for token in set(rival.gained))
-        self.names = [token for token in option.gained if is_name(token)]
-        self.shared_words = option.words & symptom.words
-        self.pair_counts = [math.log(usual.pairs[pair] or 1) for pair in option.pairs]
-        self.place = _place(option, code)
-        self.rival_places = [_place(rival, code) for rival in rivals] or [self.place]
-        self.block = _block(code, self.place)
-        self.block_text = "\n".join(self.block)
-        self.block_words = words_of(self.block_text)
-
-
-def _place(option: Option, code: Passage) -> int:
-    """The index of the line of code that an option numbers, quotes or names, or -1."""
-    if option.line_numbers and option.line_numbers[0] in code.numbered:
-        return code.numbered[option.line_numbers[0]]
-    quoted = (option.removed or option.body).partition("\n")[0]
-    offset = code.text.find(quoted) if quoted else -1
-    if offset < 0:
-        names = [token for token in option.tokens if is_name(token)]
-        offset = code.text.find(f"{names[-1]}(") if names else -1
-    return code.text.count("\n", 0, offset) if offset >= 0 else -1
-
-
-def _block(code: Passage, place: int) -> Sequence[str]:
-    """A line and those indented under it, or the fenced code that it is the caption of."""
-    if place < 0:
-        return ("",)
-    fence = "".join(code.lines[place + 1 : place + 2])
-    if fence.startswith("```") and fence.strip("`"):
-        fenced = takewhile(lambda line: not line.startswith("```"), code.lines[place + 2 :])
-        return tuple(fenced) or ("",)
-    depth = indent_of(code.lines[place])
-    for end in range(place + 1, len(code.lines)):
-        line = code.lines[end]
-        if line.strip() not in ("", "{") and indent_of(line) <= depth:
-            return code.lines[place:end]
-    return code.lines[place:]
+_Measures = dict[str, Callable[[Scene], float]]
 
 
 def _mean(values: Collection[float]) -> float:
-    return fmean(values) if values else 0.0
+    return math.fsum(values) / len(values) if values else 0.0
 
 
 def _share(parts: Collection[Hashable], whole: Container[Hashable]) -> float:
@@ -100,7 +34,26 @@ def _nearest_line(s: Scene) -> float:
 
 def _words_around(s: Scene) -> float:
     around = s.code.lines[max(s.place - 2, 0) : s.place + 3] if s.place >= 0 else ()
-    return len(words_of(" ".join(around)) & s.symptom.words)
+    return sum(len(read_line(line).words & s.symptom.words) for line in around)
+
+
+def _nearest_other_line(s: Scene) -> float:
+    lines = s.code.lines
+    others = lines[max(s.place - 30, 0) : max(s.place, 0)] + lines[s.place + 1 : s.place + 30]
+    match = process.extractOne(s.block.lines[0], others, scorer=fuzz.ratio, processor=str.strip)
+    return match[1] if match else 0.0
+
+
+def _marks_in_option(name: str) -> Callable[[Scene], float]:
+    return lambda s: len(MARKS[name].findall(s.body))
+
+
+def _marks_in_block(name: str, per_line: bool) -> Callable[[Scene], float]:
+    return lambda s: s.block.marks[name] / (len(s.block.lines) if per_line else 1)
+
+
+def _common_factor(s: Scene) -> float:
+    return math.log(math.gcd(int(s.count), s.grid.size)) if s.count else 0.0
 
 
 class Cue(NamedTuple):
@@ -111,7 +64,7 @@ class Cue(NamedTuple):
     measure: Callable[[Scene], float]
 
 
-def _cues(family: str, measures: dict[str, Callable[[Scene], float]]) -> list[Cue]:
+def _cues(family: str, measures: _Measures) -> list[Cue]:
     """Each name holds both extremes: "the longest|shortest option"."""
     either = re.compile(r"(\w+)\|(\w+)")
     return [
@@ -120,7 +73,7 @@ def _cues(family: str, measures: dict[str, Callable[[Scene], float]]) -> list[Cu
     ]
 
 
-_OPTIONS: dict[str, Callable[[Scene], float]] = {
+_OPTIONS: _Measures = {
     "the option with|without a trailing newline": lambda s: s.text.endswith("\n"),
     "the most|least trailing white space": lambda s: len(s.text) - len(s.text.rstrip()),
     "the most|least leading white space": lambda s: indent_of(s.text),
@@ -149,10 +102,10 @@ _OPTIONS: dict[str, Callable[[Scene], float]] = {
     "the option without|with a rare token pair": lambda s: min(s.pair_counts, default=0.0),
     "the most|fewest calls and brackets": lambda s: s.body.count("(") + s.body.count("["),
     "the most|fewest unmatched brackets": lambda s: abs(s.body.count("(") - s.body.count(")")),
-    "the most|fewest conditions": lambda s: len(_BRANCH.findall(s.body)),
-    "the most|fewest comparisons": lambda s: len(_COMPARISON.findall(s.body)),
-    "the most|fewest returns and jumps": lambda s: len(_EXIT.findall(s.body)),
-    "the most|fewest literals": lambda s: len(_LITERAL.findall(s.body)),
+    **{
+        f"the most|fewest {name}": _marks_in_option(name)
+        for name in ("conditions", "comparisons", "returns and jumps", "literals")
+    },
     "the most|fewest repeated names": lambda s: len(s.names) - len(set(s.names)),
     "the longest|shortest names": lambda s: _mean([len(name) for name in s.names]),
     "the patch that adds most|least": lambda s: len(s.option.gained),
@@ -166,7 +119,7 @@ _OPTIONS: dict[str, Callable[[Scene], float]] = {
     ),
 }
 
-_CODE: dict[str, Callable[[Scene], float]] = {
+_CODE: _Measures = {
     "the option most|least like a line of the code shown": _nearest_line,
     "the option with|without a copy in the code": lambda s: s.body in s.code.text,
     "the most|fewest tokens new to the question": lambda s: sum(
@@ -190,17 +143,40 @@ _CODE: dict[str, Callable[[Scene], float]] = {
     "the least|most isolated place among the options": lambda s: (
         -min(abs(s.place - place) for place in s.rival_places)
     ),
-    "the most|least deeply nested line": lambda s: indent_of(s.block[0]),
-    "the longest|shortest block or function": lambda s: len(s.block),
-    "the block or function with the most|fewest conditions": lambda s: len(
-        _BRANCH.findall(s.block_text)
+    "the most|least deeply nested line": lambda s: indent_of(s.block.lines[0]),
+    "the longest|shortest block or function": lambda s: len(s.block.lines),
+    "the block or function with the most|fewest characters": lambda s: len(s.block.text),
+    **{f"the block or function with the most|fewest {m}": _marks_in_block(m, False) for m in MARKS},
+    **{
+        f"the block or function with the most|fewest {name} a line": _marks_in_block(name, True)
+        for name in ("conditions", "guards", "literals", "calls")
+    },
+    "the block or function with the longest|shortest widest line": lambda s: max(
+        map(len, s.block.lines)
     ),
+    "the block or function that nests most|least": lambda s: (
+        max(map(indent_of, s.block.lines)) - indent_of(s.block.lines[0])
+    ),
+    "the block or function with the oddest|plainest code": lambda s: _mean(s.rarities),
+    "the block or function with the most|fewest odd runs of tokens": lambda s: sum(s.rarities),
+    "the block or function with the most|fewest names used once": lambda s: sum(
+        is_name(token) and s.code.counts[token] == 1 for token in s.block.tokens
+    ),
+    "the oddest|plainest line": lambda s: _mean(s.rarities[: len(s.line.shapes)]),
+    "the line with|without an odd run of tokens": lambda s: max(
+        s.rarities[: len(s.line.shapes)], default=0
+    ),
+    "the longest|shortest line pointed at": lambda s: len(s.line.tokens),
+    "the line that repeats the most|fewest of its own tokens": lambda s: (
+        len(s.line.tokens) - len(set(s.line.tokens))
+    ),
+    "the line most|least like another line nearby": _nearest_other_line,
     "the block or function that names the most|fewest other options": lambda s: sum(
-        f"{name}(" in s.block_text for name in s.votes if is_name(name) and name not in s.names
+        f"{name}(" in s.block.text for name in s.votes if is_name(name) and name not in s.names
     ),
 }
 
-_SYMPTOM: dict[str, Callable[[Scene], float]] = {
+_SYMPTOM: _Measures = {
     "the most|fewest words shared with the symptom": lambda s: len(s.shared_words),
     "the most|fewest rare words shared with the symptom": lambda s: sum(
         1 / math.sqrt(s.usual.words[word] or 1) for word in sorted(s.shared_words)
@@ -221,31 +197,68 @@ _SYMPTOM: dict[str, Callable[[Scene], float]] = {
         set(s.option.lost) & s.symptom.counts.keys()
     ),
     "the most|fewest token pairs from the symptom": lambda s: len(s.option.pairs & s.symptom.pairs),
+    "the option most|least like the symptom's end": lambda s: fuzz.partial_ratio(
+        s.body[:100], s.symptom.text[-300:]
+    ),
+    "the most|fewest symptom tokens in its line": lambda s: len(
+        set(s.line.tokens) & s.symptom.counts.keys()
+    ),
+    "the most|fewest rare symptom words in its block or function": lambda s: math.fsum(
+        1 / math.sqrt(s.usual.words[word] or 1) for word in s.block.words & s.symptom.words
+    ),
     "the most|fewest symptom words near its line": _words_around,
     "the most|fewest symptom words in its block or function": lambda s: len(
-        s.block_words & s.symptom.words
+        s.block.words & s.symptom.words
     ),
     "the largest|smallest share of symptom words in its block or function": lambda s: _share(
-        s.block_words, s.symptom.words
+        s.block.words, s.symptom.words
     ),
 }
 
-CUES = (*_cues("options", _OPTIONS), *_cues("symptom", _SYMPTOM), *_cues("code", _CODE))
+_NUMBERS: _Measures = {
+    "the largest|smallest number": lambda s: s.count,
+    "the most|least round number": lambda s: math.gcd(int(s.count) or 1, 720_000),
+    "the odd|even number": lambda s: s.count % 2,
+}
 
-# For tasks whose options never change, where only the question can give the answer away.
-QUESTION_CUES: dict[str, Callable[[Passage, Passage], float]] = {
-    "the length of the code": lambda code, _: math.log1p(len(code.text)),
-    "the code's number of lines": lambda code, _: math.log1p(len(code.lines)),
-    "the code's longest line": lambda code, _: math.log1p(max(map(len, code.lines))),
-    "the code's trailing white space": lambda code, _: sum(
-        line != line.rstrip() for line in code.lines
+_GRID: _Measures = {
+    "the largest|smallest share of the grid": lambda s: s.count / s.grid.size,
+    "the most|least distance from half of the grid": lambda s: (
+        abs(s.count / s.grid.size - 0.5) if s.count else 0
     ),
-    "the code's conditions a line": lambda code, _: (
-        len(_BRANCH.findall(code.text)) / len(code.lines)
+    "the largest|smallest common factor with the grid's size": _common_factor,
+    "the number with|without a copy in the question": lambda s: (
+        bool(s.count) and f"{s.count:.0f}" in s.code.counts.keys() | s.symptom.counts.keys()
     ),
-    "the length of the symptom": lambda _, symptom: math.log1p(len(symptom.text)),
-    "the words that code and symptom share": lambda code, symptom: len(code.words & symptom.words),
-    "the share of the symptom's words in the code": lambda code, symptom: _share(
+}
+
+CUES = (
+    *_cues("options", _OPTIONS | _NUMBERS),
+    *_cues("symptom", _SYMPTOM),
+    *_cues("code", _CODE | _GRID),
+)
+
+
+def _marks_in_code(name: str) -> Callable[[Passage, Passage, Grid], float]:
+    return lambda code, *_: len(MARKS[name].findall(code.text)) / len(code.lines)
+
+
+# Measures of a whole question, which may tell what kind of option it calls for.
+QUESTION_CUES: dict[str, Callable[[Passage, Passage, Grid], float]] = {
+    "the length of the code": lambda code, *_: math.log1p(len(code.text)),
+    "the code's number of lines": lambda code, *_: math.log1p(len(code.lines)),
+    "the code's longest line": lambda code, *_: math.log1p(max(map(len, code.lines))),
+    **{
+        f"the code's {name} a line": _marks_in_code(name)
+        for name in ("conditions", "guards", "checks for nothing", "oddly spaced tokens")
+    },
+    "the length of the symptom": lambda _, symptom, __: math.log1p(len(symptom.text)),
+    "the words that code and symptom share": lambda code, symptom, _: len(
+        code.words & symptom.words
+    ),
+    "the share of the symptom's words in the code": lambda code, symptom, _: _share(
         symptom.words, code.words
     ),
+    "the grid's size": lambda _, __, grid: math.log(grid.size),
+    "the grid's number of holes": lambda _, __, grid: grid.holes,
 }

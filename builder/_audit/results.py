@@ -26,13 +26,16 @@ class SolverScore(Record, frozen=True, kw_only=True):
 
 
 class Section(Record, frozen=True, kw_only=True):
-    """The items of one task and tier, in one language or, if that is "", in all."""
+    """The items of one task and tier, singles apart, in one language or, if "", in all."""
 
     task: str
     tier: str
+    singles: bool = False
     language: str
     items: int
     groups: int
+    # What the intervals count: groups, joined where a twin set spans several.
+    clusters: int = 0
     chance: float
     verdict: Outcome
     solvers_tried: int
@@ -50,3 +53,8 @@ class AuditReport(Record, frozen=True, kw_only=True):
     # The tasks that leak in any tier or language.
     failed_tasks: tuple[str, ...]
     sections: tuple[Section, ...]
+
+    def fails(self, task: str, singles: bool) -> bool:
+        """Whether a task's singles leak or, if `singles` is false, its other items."""
+        leaking = ((each.task, each.singles) for each in self.sections if each.verdict == "leaks")
+        return (task, singles) in leaking

@@ -1,17 +1,17 @@
 """Measures every option of one task, once, for all solvers. A row is an option."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import groupby, pairwise
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from builder._audit.cues import CUES, Frequencies, Scene
+from builder._audit.cues import CUES, QUESTION_CUES
 from builder._audit.questions import Question
-from builder._audit.surface import is_name, read_option, read_passage, words_of
+from builder._audit.scene import Frequencies, Grid, Scene, count_in, place_of, read_grid
+from builder._audit.surface import Block, read_block, read_line, read_option, read_passage, words_of
+from builder._intervals import clusters
 from builder._records import NONE_OF_THESE
 
 Array = NDArray[Any]
@@ -40,17 +40,39 @@ class Layout:
 
 
 class Table(Layout):
-    """The questions must come sorted by group."""
+    """A cluster holds the questions that a defect or a twin set links, however indirectly."""
 
     def __init__(self, questions: Sequence[Question]) -> None:
+        questions = sorted(questions)
+        numbers = clusters([(f"group {q.group}", q.twin_set) for q in questions])
+        order = np.argsort(numbers, kind="stable")
+        self.questions = questions = [questions[index] for index in order]
+        self.clusters = np.array(numbers)[order]
         super().__init__(np.array([len(question.choices) for question in questions]))
-        self.questions = questions
-        self.groups = np.unique([question.group for question in questions], return_inverse=True)[1]
         self.texts = [choice for question in questions for choice in question.choices]
         self.position = np.arange(len(self.texts)) - self.spread(self.starts)
         self.right = self.position == self.spread(np.array([q.answer for q in questions]))
         self.is_none = np.array([text == NONE_OF_THESE for text in self.texts])
-        self.measures = _measure(questions)
+        # Copies of a question repeat its evidence, so they share one vote. Twins each have one.
+        keys = [(q.group, bool(q.twin_set) and q.answer) for q in questions]
+        copies = Counter(keys)
+        self.votes = np.array([1 / copies[key] for key in keys])
+        usual = _frequencies(questions, self.clusters)
+        measured = [_measure(question, usual) for question in questions]
+        self.measures = np.concatenate([rows for rows, _, _ in measured])
+        self.blocks = [block for _, blocks, _ in measured for block in blocks]
+        self.question_measures = np.array([whole for _, _, whole in measured])
+
+    @property
+    def is_all_twins(self) -> bool:
+        """Whether each option is right once in its set, so that options alone can tell nothing."""
+        sets = defaultdict(list)
+        for question in self.questions:
+            sets[question.twin_set, question.choices].append(question.answer)
+        return all(
+            name and sorted(answers) == list(range(len(choices)))
+            for (name, choices), answers in sets.items()
+        )
 
     def credit(self, scores: Array) -> Array:
         """For each question, the chance of being right when guessing among the top scores."""
@@ -58,55 +80,37 @@ class Table(Layout):
         return np.asarray(self.total(top * self.right * 1.0) / self.total(top * 1.0))
 
 
-def _measure(questions: Sequence[Question]) -> Array:
-    usual = _frequencies(questions)
-
-    @lru_cache(maxsize=64)  # Twins in another order are measured once.
-    def by_text(choices: tuple[str, ...], code: str, symptom: str) -> dict[str, Array]:
-        options = [read_option(text) for text in choices if text != NONE_OF_THESE]
-        passages = read_passage(code), read_passage(symptom)
-        rows = {}
-        for index, option in enumerate(options):
-            scene = Scene(option, options[:index] + options[index + 1 :], *passages, usual)
-            rows[option.text] = np.array([cue.measure(scene) for cue in CUES], dtype=float)
-        # "None of these" stands for its rivals, so a learner can see when they all look wrong.
-        rows[NONE_OF_THESE] = np.mean(list(rows.values()) or np.zeros((1, len(CUES))), axis=0)
-        return rows
-
-    def rows() -> Iterator[Array]:
-        for question in questions:
-            measured = by_text(tuple(sorted(question.choices)), question.code, question.symptom)
-            yield from (measured[text] for text in question.choices)
-
-    return np.array(list(rows()))
+def _measure(question: Question, usual: Frequencies) -> tuple[Array, list[Block], list[float]]:
+    """Each option's measures and block, and the question's own measures."""
+    passages = code, symptom = read_passage(question.code), read_passage(question.symptom)
+    options = [read_option(text) for text in question.choices if text != NONE_OF_THESE]
+    places = [place_of(option, code) for option in options]
+    are_counts = any(count_in(text) for text in question.choices)
+    grid = read_grid(question.question) if are_counts else Grid(1, 0)
+    rows, blocks = {}, {NONE_OF_THESE: read_block(("",))}
+    for index, option in enumerate(options):
+        scene = Scene(index, options, places, passages, grid, usual)
+        rows[option.text] = np.array([cue.measure(scene) for cue in CUES], dtype=float)
+        blocks[option.text] = scene.block
+    # "None of these" stands for its rivals, so a learner can see when they all look wrong.
+    rows[NONE_OF_THESE] = np.mean(list(rows.values()) or np.zeros((1, len(CUES))), axis=0)
+    return (
+        np.array([rows[text] for text in question.choices]),
+        [blocks[text] for text in question.choices],
+        [cue(code, symptom, grid) for cue in QUESTION_CUES.values()],
+    )
 
 
-def _frequencies(questions: Sequence[Question]) -> Frequencies:
-    """Counted once a defect, so that an answer which its twins repeat does not look common."""
-    usual = Frequencies(Counter(), Counter())
-    for _, group in groupby(questions, key=lambda question: question.group):
-        twins = list(group)
+def _frequencies(questions: Sequence[Question], members: Array) -> Frequencies:
+    """Counted once a cluster, so that what twins have in common does not look usual."""
+    usual = Frequencies(Counter(), Counter(), Counter())
+    by_cluster = defaultdict(list)
+    for question, cluster in zip(questions, members.tolist(), strict=True):
+        by_cluster[cluster].append(question)
+    for twins in by_cluster.values():
         texts = {text for twin in twins for text in twin.choices}
         usual.pairs.update({pair for text in texts for pair in read_option(text).pairs})
         usual.words.update(words_of(" ".join({twin.symptom for twin in twins})))
+        lines = {line for twin in twins for line in read_passage(twin.code).lines}
+        usual.shapes.update({shape for line in lines for shape in read_line(line).shapes})
     return usual
-
-
-def option_terms(text: str) -> list[str]:
-    """An option as a bag: its tokens, what it changes, and its shape with the names blanked."""
-    option = read_option(text)
-    shape = ["_" if is_name(token) else token for token in option.tokens]
-    return [
-        *option.tokens,
-        *(f"adding {token}" for token in option.gained if option.removed),
-        *(f"removing {token}" for token in option.lost),
-        *(f"{first} {second}" for first, second in pairwise(shape)),
-        *(f"starting with {token}" for token in option.tokens[:1]),
-        *(f"starting with {word}" for word in text.split(maxsplit=1)[:1]),
-        *(f"ending in {token}" for token in option.tokens[-1:]),
-    ]
-
-
-def question_terms(question: Question) -> list[str]:
-    passage = read_passage(question.question)
-    return [*passage.counts, *map(" ".join, passage.pairs)]

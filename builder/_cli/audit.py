@@ -133,7 +133,7 @@ def _print_ablated(questions: Iterable[Question], kinds: tuple[str, ...]) -> Non
 
 def _name(section: Section) -> str:
     tier = "" if section.tier in ("", "standard") else f" ({section.tier})"
-    return printable(f"{section.task or 'all'}{tier}")
+    return printable(f"{section.task or 'all'}{tier}{', singles' * section.singles}")
 
 
 def _figures(score: SolverScore) -> str:

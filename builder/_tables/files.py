@@ -75,7 +75,8 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\0": lzma.open,
     b"\x28\xb5\x2f\xfd": _zstandard,
-} | {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+}
 
 
 def _open(name: str, label: PurePath, stream: IO[bytes], depth: int) -> Iterator[DataFile]:
