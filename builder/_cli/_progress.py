@@ -27,6 +27,9 @@ class Tally(Progress):
     def advance(self, unit: str, count: int) -> None:
         self.done[unit] += count
 
+    def note(self, message: str) -> None:
+        self.show(printable(message))
+
     def warn(self, message: str) -> None:
         self.warnings += 1
         if self.warnings <= _MOST_WARNINGS:

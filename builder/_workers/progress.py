@@ -12,6 +12,10 @@ class Progress:
     def advance(self, unit: str, count: int) -> None:
         """That many are done."""
 
+    def note(self, message: str) -> None:
+        """Something that the user should know, though nothing is wrong."""
+        logging.getLogger("builder").info("%s", message)
+
     def warn(self, message: str) -> None:
         """One commit or defect went wrong. The run goes on, and the next tries it again."""
         logging.getLogger("builder").warning("%s", message)

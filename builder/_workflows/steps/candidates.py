@@ -48,7 +48,7 @@ def choose(
 ) -> Choice:
     """Narrow a selection of fresh defects. Their items are kept in `spool`."""
     selection.drop_if(lambda defect: _objection(defect, settings))
-    selection.drop("in_corpus", found_in_corpora(list(selection), settings.exclude, progress.warn))
+    selection.drop("in_corpus", found_in_corpora(list(selection), settings.exclude, progress.note))
     sealed = {each.id for each in selection if salt and salt.seals(each.id, settings.sealed)}
     pool = Pool(spool, _candidate_items(store, selection, sealed, salt))
 
