@@ -1,11 +1,22 @@
 """Makes multiple-choice questions from a defect, its context and its evidence."""
 
 from builder._mutants.slips import slips_in
-from builder._questions.items import build_items
+from builder._questions.companions import Entrant
+from builder._questions.items import build_exhibit, build_items
 from builder._questions.symptoms import failing_tests
+from builder._questions.tasks.review import review_items
 from builder._questions.unported import untried_versions
 
 # Raise this whenever the same defect would get other items.
-VERSION = 7
+VERSION = 8
 
-__all__ = ["VERSION", "build_items", "failing_tests", "slips_in", "untried_versions"]
+__all__ = [
+    "VERSION",
+    "Entrant",
+    "build_exhibit",
+    "build_items",
+    "failing_tests",
+    "review_items",
+    "slips_in",
+    "untried_versions",
+]

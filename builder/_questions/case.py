@@ -42,6 +42,8 @@ class Case:
     symptom: Symptom
     places: tuple[Place, ...]
     table: Table | None = None
+    # Whether its tests were run, and did not tell the versions apart.
+    is_in_doubt: bool = False
 
     @property
     def main(self) -> Place:
@@ -126,7 +128,10 @@ def open_case(
     if not all(places):
         return None
     proved = proof if proof and proof.status == "proved" else None
-    case = Case(defect, context, proved, seed, symptom, tuple(filter(None, places)), table)
+    is_in_doubt = proof is not None and proof.status == "unproved"
+    case = Case(
+        defect, context, proved, seed, symptom, tuple(filter(None, places)), table, is_in_doubt
+    )
     fixed, faulty = case.trials.get(case.fixed), case.trials.get(case.faulty)
     if (fixed and fixed.status != "passes") or (faulty and faulty.status == "passes"):
         return None  # The tests say that what was isolated is not the whole fix.

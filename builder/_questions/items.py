@@ -5,10 +5,12 @@ from itertools import chain, islice
 
 from builder._questions import unported
 from builder._questions.case import Case, open_case
+from builder._questions.exhibits import exhibit_of
 from builder._questions.tasks import detect
 from builder._questions.twin_set import items_of
 from builder._questions.view import Draft, View
 from builder._records import Context, Defect, Item, Proof
+from builder._records.exhibits import Exhibit
 from builder._records.runs import Table
 
 # Each task gives drafts, the best first. So many of those that fit are kept; None keeps all.
@@ -27,6 +29,14 @@ def build_items(
         return ()
     kept = (islice(_that_fit(case, drafts(case)), most) for drafts, most in _TASKS)
     return tuple(chain.from_iterable(chain.from_iterable(kept)))
+
+
+def build_exhibit(
+    defect: Defect, context: Context, proof: Proof | None, seed: int
+) -> Exhibit | None:
+    """What `review` would show of a defect, or None if it is not suited."""
+    case = open_case(defect, context, proof, seed)
+    return exhibit_of(case) if case else None
 
 
 def _that_fit(case: Case, drafts: Iterable[Draft]) -> Iterator[list[Item]]:

@@ -3,6 +3,7 @@
 from builder._store.commits import Known, Outcome, Source, Survey, known_at
 from builder._store.database import Database
 from builder._store.deriving import derive_files
+from builder._store.exhibits import exhibit_of, standing_profiles
 from builder._store.questions import Assignment, Backlog, Questions, pack
 from builder._store.settling import fate_of, settle
 from builder._store.store import Store, StoreBusyError
@@ -19,8 +20,10 @@ __all__ = [
     "StoreBusyError",
     "Survey",
     "derive_files",
+    "exhibit_of",
     "fate_of",
     "known_at",
     "pack",
     "settle",
+    "standing_profiles",
 ]

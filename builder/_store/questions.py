@@ -8,6 +8,7 @@ import msgspec
 
 from builder._files import json_line
 from builder._records import Context, Defect, Item, Proof, digest, timestamp
+from builder._records.exhibits import Exhibit
 from builder._store.database import Database
 
 _STALE = """FROM kept k LEFT JOIN items i USING (defect_id)
@@ -31,6 +32,7 @@ class Questions(NamedTuple):
     context: Context | None
     missing: tuple[str, ...]
     packed_items: bytes
+    exhibit: Exhibit | None = None
 
 
 def pack(items: Iterable[Item]) -> bytes:
@@ -102,11 +104,13 @@ class Backlog:
     def save(self, built: Iterable[Questions]) -> None:
         execute = self._database.execute
         with self._database.transaction():
-            for defect_id, context, missing, packed_items in built:
+            for defect_id, context, missing, packed_items, exhibit in built:
+                profile = exhibit and msgspec.json.encode(exhibit.profile)
+                packed = exhibit and zlib.compress(msgspec.json.encode(exhibit), level=1)
                 execute(
                     "REPLACE INTO items"
-                    " SELECT defect_id, basis, ?, ? FROM kept WHERE defect_id = ?",
-                    *(self._items_version, packed_items, defect_id),
+                    " SELECT defect_id, basis, ?, ?, ?, ? FROM kept WHERE defect_id = ?",
+                    *(self._items_version, packed_items, profile, packed, defect_id),
                 )
                 if context:
                     record = zlib.compress(msgspec.json.encode(context), level=1)

@@ -15,6 +15,7 @@ from builder._workers.executor import WorkerLostError, Workers
 from builder._workers.progress import Progress
 from builder._workers.tasks import Task, run_tasks, surviving
 from builder._workflows.steps import dates, examination
+from builder._workflows.steps.reviews import review_items
 from builder._workflows.steps.survey import survey
 
 _BATCH = 200
@@ -58,7 +59,7 @@ def mine(
             if items:
                 build_backlog(database, seed, workers, progress)
         failed = sorted(sweep.failure for sweep in sweeps if sweep.failure)
-        derive_files(database, store.folder, tuple(failed))
+        derive_files(database, store.folder, tuple(failed), review_items)
         return store.report()
 
 
@@ -79,7 +80,7 @@ def rebuild_items(
         settle(store.database)
         _use_seed(store.database, seed)
         build_backlog(store.database, seed, workers, progress or Progress())
-        derive_files(store.database, store.folder, last.failed)
+        derive_files(store.database, store.folder, last.failed, review_items)
         return store.report()
 
 

@@ -86,7 +86,8 @@ class _Gatherer:
         if context is None:
             raise BuilderError(self._problem)
         items = _questions.build_items(defect, context, proof, seed)
-        return Questions(defect.id, gathered, tuple(missing), pack(items))
+        exhibit = _questions.build_exhibit(defect, context, proof, seed)
+        return Questions(defect.id, gathered, tuple(missing), pack(items), exhibit)
 
 
 def _versions(seed: int) -> tuple[str, str]:

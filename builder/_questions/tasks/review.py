@@ -1,0 +1,61 @@
+"""`review`: four functions from four real fixes, one of which still has its bug."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from builder._questions.companions import Entrant, companions
+from builder._questions.twin_set import Twin, TwinSet, items_of
+from builder._records import Defect, Item, digest
+from builder._records.exhibits import Exhibit
+from builder._syntax.languages import language_named
+
+
+def review_items(
+    entrants: Iterable[Entrant], load: Callable[[str], tuple[Defect, Exhibit]], seed: int
+) -> Iterator[Item]:
+    """Sets among the entrants, whatever their order. `load` takes the id of a defect."""
+    for members in companions(entrants, seed):
+        defects, exhibits = zip(*(load(each.defect_id) for each in members), strict=True)
+        yield from items_of(partial(_twin_set, defects, exhibits, seed), defects, seed)
+
+
+def _twin_set(
+    defects: Sequence[Defect], exhibits: Sequence[Exhibit], seed: int, is_disguised: bool
+) -> TwinSet:
+    listings = [each.disguised if is_disguised else each.plain for each in exhibits]
+    headings = [each.profile.heading for each in exhibits]
+    # The code stands in the order of the options.
+    salt = digest(str(seed), sorted(each.id for each in defects), is_disguised)
+    order = sorted(range(len(defects)), key=lambda number: digest(salt, headings[number]))
+    references = {name: text for each in listings for name, text in each.references.items()}
+    shown = [references[name] for name in sorted(references) if name not in headings]
+
+    def twin(faulty: int) -> Twin:
+        code = [
+            f"{headings[n]}:\n{listings[n].faulty if n == faulty else listings[n].fixed}"
+            for n in order
+        ]
+        return Twin(
+            code="\n\n".join([*code, *["For reference:"] * bool(shown), *shown]),
+            answer=order.index(faulty),
+            rationales=tuple(
+                f"Right: commit {defects[n].commit[:12]} fixed it, at {listings[n].patch}"
+                if n == faulty
+                else f"Wrong: it stands as commit {defects[n].commit[:12]} left it, once fixed."
+                for n in order
+            ),
+            is_base=True,
+        )
+
+    language = language_named(defects[0].language, defects[0].path).settings.title
+    return TwinSet(
+        task="review",
+        introduction=(
+            f"Each of these four {language} functions once had a bug. Three are shown as they were"
+            " after their fix, and one as it was before."
+        ),
+        ask="Which function still has its bug?",
+        choices=tuple(headings[number] for number in order),
+        twins=tuple(map(twin, range(len(defects)))),
+        is_ordered=True,
+    )
