@@ -3,10 +3,17 @@
 from builder._history.credits import defect_license, defect_license_texts
 from builder._history.earlier import stood_before
 from builder._history.graph import Step
-from builder._history.locations import absolute, is_url, without_credentials
+from builder._history.locations import (
+    absolute,
+    is_url,
+    public_url,
+    released_name,
+    without_credentials,
+)
 from builder._history.process import GitError, require_git
 from builder._history.repository import Placed, Repository, open_repository
 from builder._history.traces import Traces, traces_of
+from builder._history.upstream import first_commit, is_private, standing
 
 __all__ = [
     "GitError",
@@ -17,9 +24,14 @@ __all__ = [
     "absolute",
     "defect_license",
     "defect_license_texts",
+    "first_commit",
+    "is_private",
     "is_url",
     "open_repository",
+    "public_url",
+    "released_name",
     "require_git",
+    "standing",
     "stood_before",
     "traces_of",
     "without_credentials",

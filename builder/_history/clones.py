@@ -9,7 +9,13 @@ from pathlib import Path
 from builder import _limits
 from builder._errors import BuilderError
 from builder._files import cache_folder
-from builder._history.locations import check_url, folder_name, without_credentials
+from builder._history.access import is_open_to_all, needs_login
+from builder._history.locations import (
+    check_url,
+    folder_name,
+    without_credentials,
+    without_secrets_of,
+)
 from builder._history.process import GitError, run, run_remote
 from builder._records import digest
 
@@ -23,7 +29,6 @@ _SETTINGS = (
     f"http.lowSpeedTime={_limits.SILENCE_SECONDS}",
 )
 _DAMAGE = re.compile("corrupt|bad object|inflate|not a git repository|all necessary objects")
-_NEEDS_LOGIN = re.compile("could not read (Username|Password)|Authentication failed")
 
 
 class Clone:
@@ -36,6 +41,12 @@ class Clone:
         name = re.sub(r"[^\w.-]", "_", folder_name(self._shown))[:60]
         self.git_dir = cache_folder() / "clones" / f"{name}-{digest(self._shown)}.git"
         self._complete = self.git_dir / "complete"
+        self._access = self.git_dir / "access"
+
+    @property
+    def is_private(self) -> bool | None:
+        """Whether it took credentials to read, when last fetched. None if that was not noted."""
+        return self._access.read_bytes() != b"open" if self._access.exists() else None
 
     def ensure(self) -> None:
         if not self._complete.exists():
@@ -53,10 +64,11 @@ class Clone:
             try:
                 self._fetch((commit,) if commit else _EVERYTHING)
             except GitError as error:
-                cause = str(error).replace(self._url, self._shown)
+                cause = without_secrets_of(self._url, str(error))
                 if self._complete.exists() and _DAMAGE.search(cause):
                     raise GitError(cause) from None
-                if _NEEDS_LOGIN.search(cause):
+                if needs_login(error):
+                    self._access.write_bytes(b"private")
                     cause = "it is private or does not exist, and git has no credentials for it"
                 if not self._complete.exists():
                     shutil.rmtree(self.git_dir, ignore_errors=True)
@@ -75,7 +87,10 @@ class Clone:
     def _fetch(self, wanted: tuple[str, ...]) -> None:
         git = (f"--git-dir={self.git_dir}", *(word for each in _SETTINGS for word in ("-c", each)))
         # A big fetch is rightly slow, so a short request first finds out a silent server.
-        run_remote(*git, "ls-remote", "--heads", "--", self._url, seconds=_limits.SILENCE_SECONDS)
+        if not (is_open := is_open_to_all(self._url, self.git_dir)):
+            listing = ("ls-remote", "--heads", "--", self._url)
+            run_remote(*git, *listing, seconds=_limits.SILENCE_SECONDS)
+        self._access.write_bytes(b"open" if is_open else b"private")
         run_remote(
             *git,
             *("fetch", "--quiet", "--prune", "--no-tags", "--update-head-ok", "--update-shallow"),

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any, cast
 
@@ -55,6 +55,10 @@ class GitError(BuilderError):
     """Git failed. The message is its reason."""
 
 
+class GitTimeoutError(GitError):
+    """A server kept git waiting."""
+
+
 def require_git() -> "Git":
     if shutil.which("git") is None:
         raise BuilderError("git was not found on PATH. Install it, then run this again.")
@@ -65,7 +69,10 @@ def require_git() -> "Git":
 
 @contextmanager
 def running(
-    arguments: Sequence[str], stdin: IO[bytes] | int | None = None, tethered: bool = False
+    arguments: Sequence[str],
+    stdin: IO[bytes] | int | None = None,
+    tethered: bool = False,
+    variables: Mapping[str, str] | None = None,
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """A git process, which is killed on leaving if it has not ended."""
     command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
@@ -74,7 +81,8 @@ def running(
     if tethered:
         command = ["/bin/sh", "-c", _TETHER, "sh", *command]
     options: dict[str, Any] = {"istream": stdin, "start_new_session": tethered}
-    handle = require_git().execute(command, as_process=True, env=_ENVIRONMENT, **options)
+    environment = {**_ENVIRONMENT, **(variables or {})}
+    handle = require_git().execute(command, as_process=True, env=environment, **options)
     process = handle.proc
     assert process is not None
     try:
@@ -95,14 +103,14 @@ def run(*arguments: str) -> str:
     return os.fsdecode(output).removesuffix("\n")
 
 
-def run_remote(*arguments: str, seconds: float) -> None:
+def run_remote(*arguments: str, seconds: float, variables: Mapping[str, str] | None = None) -> None:
     """Run a command that uses the network. It has no terminal, so it cannot ask for a password."""
     theirs, ours = os.pipe()
     try:
-        with running(arguments, stdin=theirs, tethered=True) as process:
+        with running(arguments, stdin=theirs, tethered=True, variables=variables) as process:
             errors = process.communicate(timeout=seconds)[1]
     except subprocess.TimeoutExpired:
-        raise GitError(f"git did not finish in {seconds:g} seconds") from None
+        raise GitTimeoutError(f"git did not finish in {seconds:g} seconds") from None
     finally:
         os.close(ours)
         os.close(theirs)

@@ -28,7 +28,7 @@ class Host:
     """Subclasses list `routes` as (pattern, method name). A route returns status and body."""
 
     def __init__(self):
-        self.faults, self.requests = [], []
+        self.faults, self.requests, self.private = [], [], False
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.host = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -84,6 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 class GitHubHost(Host):
     routes = (
+        (r"GET /repos/team/bench", "about"),
         (r"GET /repos/team/bench/releases", "listing"),
         (r"POST /repos/team/bench/releases", "create"),
         (r"PATCH /repos/team/bench/releases/(\d+)", "update"),
@@ -100,6 +101,9 @@ class GitHubHost(Host):
         self.gives_digests = True
         # What befalls the next uploads: "starter" (a 502 that leaves an empty asset) or "garbled".
         self.mishaps = []
+
+    def about(self, request):
+        return 200, {"private": self.private}
 
     def listing(self, request):
         page = int(request.query.get("page", 1))  # One release a page, so that paging matters.
@@ -164,6 +168,7 @@ class HubHost(Host):
     routes = (
         (r"POST /api/repos/create", "create"),
         (r"POST /api/validate-yaml", "accept"),
+        (rf"GET {_API}", "about"),
         (rf"GET {_API}/refs", "refs"),
         (rf"GET {_API}/tree/([^/]+)", "tree"),
         (rf"POST {_API}/preupload/[^/]+", "preupload"),
@@ -193,8 +198,15 @@ class HubHost(Host):
     def create(self, request):
         existed = bool(self.commits)
         if not existed:
+            wish = json.loads(request.body)
+            self.private = bool(wish.get("private")) or wish.get("visibility") == "private"
             self._save("main", {".gitattributes": b"*.jsonl filter=lfs\n"})
         return 409 if existed else 200, {"url": f"{self.url}/datasets/team/bench"}
+
+    def about(self, request):
+        if not self.commits:
+            return self.refs(request)
+        return 200, {"id": "team/bench", "private": self.private}
 
     def accept(self, request):
         return 200, {}
@@ -209,8 +221,15 @@ class HubHost(Host):
         }
 
     def tree(self, request, revision):
-        files = self.files(revision).items()
-        return 200, [{"type": "file", "path": p, "size": len(b), "oid": "0" * 40} for p, b in files]
+        entries = []
+        for path, content in self.files(revision).items():
+            size, sha256 = len(content), hashlib.sha256(content).hexdigest()
+            blob = hashlib.sha1(b"blob %d\0%s" % (size, content)).hexdigest()
+            entries.append({"type": "file", "path": path, "size": size, "oid": blob})
+            if sha256 in self.large:
+                lfs = {"oid": sha256, "size": size, "pointerSize": 130}
+                entries[-1] |= {"oid": "0" * 40, "lfs": lfs}
+        return 200, entries
 
     def preupload(self, request):
         files = json.loads(request.body)["files"]
