@@ -8,7 +8,7 @@ import numpy as np
 
 from builder._audit.cues import CUES, QUESTION_CUES
 from builder._audit.learners import Bag, linear, trees
-from builder._audit.surface import Block, read_line, read_passage
+from builder._audit.surface import Block, read_line, tokens_of
 from builder._audit.table import Array, Table
 from builder._audit.terms import block_terms, option_terms, passage_terms
 from builder._records import LETTERS
@@ -127,7 +127,7 @@ def _from_questions(table: Table) -> Iterator[Attempt]:
         # What twins share cannot tell them apart.
         alike = table.clusters if table.is_all_twins else np.zeros_like(table.clusters)
         for family in ("symptom", "code"):
-            tokens = (read_passage(getattr(each, family)).counts for each in table.questions)
+            tokens = (tokens_of(getattr(each, family)) for each in table.questions)
             bag = Bag.of(tokens, table.clusters).most_varied(alike, _CROSSED[1])
             crossed = kinds.crossed(Bag(bag.matrix[owner], bag.terms))
             name = f"learned pairs of an option's and the {family}'s tokens"

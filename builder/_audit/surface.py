@@ -129,6 +129,11 @@ def read_passage(text: str) -> Passage:
     return Passage(text, tuple(lines), numbered, captions, listings, counts, pairs, words)
 
 
+def without_gutter(line: str) -> str:
+    gutter = _GUTTER.match(line)
+    return line[gutter.end() :] if gutter else line
+
+
 def _listings(lines: list[str]) -> dict[int, int]:
     fences = [index for index, line in enumerate(lines) if line.startswith("```")]
     listings = {}

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from builder._audit.cues import CUES, QUESTION_CUES
 from builder._audit.questions import Question
 from builder._audit.scene import Frequencies, Grid, Scene, count_in, place_of, read_grid
-from builder._audit.surface import Block, read_block, read_line, read_option, read_passage, words_of
+from builder._audit.surface import (
+    Block,
+    read_block,
+    read_line,
+    read_option,
+    read_passage,
+    without_gutter,
+    words_of,
+)
 from builder._intervals import clusters
 from builder._records import NONE_OF_THESE
 
@@ -111,6 +119,8 @@ def _frequencies(questions: Sequence[Question], members: Array) -> Frequencies:
         texts = {text for twin in twins for text in twin.choices}
         usual.pairs.update({pair for text in texts for pair in read_option(text).pairs})
         usual.words.update(words_of(" ".join({twin.symptom for twin in twins})))
-        lines = {line for twin in twins for line in read_passage(twin.code).lines}
-        usual.shapes.update({shape for line in lines for shape in read_line(line).shapes})
+        lines = {line for twin in twins for line in twin.code.split("\n")}
+        usual.shapes.update(
+            {shape for line in lines for shape in read_line(without_gutter(line)).shapes}
+        )
     return usual

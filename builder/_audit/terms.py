@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from builder._audit.surface import Block, is_name, read_option, read_passage
+from builder._audit.surface import Block, is_name, read_option, tokens_of
 
 
 def option_terms(text: str) -> list[str]:
@@ -25,5 +25,5 @@ def block_terms(block: Block) -> list[str]:
 
 
 def passage_terms(text: str) -> list[str]:
-    passage = read_passage(text)
-    return [*passage.counts, *map(" ".join, passage.pairs)]
+    tokens = tokens_of(text)
+    return [*tokens, *map(" ".join, pairwise(tokens))]

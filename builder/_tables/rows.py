@@ -40,7 +40,7 @@ def rows_of(file: DataFile) -> Iterator[Row]:
         if file.suffix in _ARROW or file.start.startswith((_PARQUET, _ARROW_FILE)):
             yield from _arrow(file)
             return
-        if b"\0" in file.start:
+        if b"\0" in file.start[:4]:
             raise UnicodeError
         text = io.TextIOWrapper(file.stream, encoding="utf-8-sig", newline="")
         if file.suffix in _JSON or _OPENS_AS_JSON.match(file.start):

@@ -2,10 +2,16 @@ import random
 
 import pytest
 
-from builder._history import defect_license, defect_license_texts, open_repository
+from builder._history import (
+    defect_license,
+    defect_license_texts,
+    open_repository,
+)
+from builder._history.credits import under_its_license
 from builder._history.licenses import Snapshot, license_of, license_texts
 from builder._history.licenses.expressions import parse, spell
 from builder._history.licenses.texts import standard_texts
+from builder._records import Definition
 from tests.support.records import make_defect
 from tests.support.repos import MIT_LICENSE as MIT
 from tests.support.repos import Repository
@@ -215,3 +221,16 @@ def test_a_defect_is_under_the_licences_of_all_its_files_at_its_commit(tmp_path)
         assert defect_license(history, defect) == "BSD-3-Clause AND MIT"
         texts = defect_license_texts(history, defect)
     assert texts == {"LICENSE": MIT.encode(), "NOTICE": b"Us", "b/LICENSE": BSD.encode()}
+
+
+def test_code_under_other_terms_is_not_shown_beside_a_defect(tmp_path):
+    repo = Repository(tmp_path / "shop")
+    paths = ["a/x.py", "a/y.py", "ee/x.py", "gpl/x.py"]
+    commit = repo.commit(
+        "Add", dict.fromkeys(paths, "1") | {"ee/LICENSE": CLOSED, "gpl/COPYING": GPL}
+    )
+    defect = make_defect(parent=commit, commit=commit, path="a/x.py", after_path="a/x.py")
+    fields = {"symbol": "f", "name": "f", "start_line": 1, "text": "", "relation": "callee"}
+    near = [Definition(path=path, **fields) for path in paths]
+    with open_repository(repo.path) as history:
+        assert under_its_license(history, defect, commit, near) == tuple(near[:2])

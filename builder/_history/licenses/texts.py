@@ -22,7 +22,7 @@ _OWNER = vocabulary(
 )
 # Words that copies gain and lose with no change of meaning.
 _SLIGHT = _OWNER | vocabulary(
-    "all an and any its of on or reserved rights the their this year ii iii iv "
+    "all an and any its of on or reserved rights the their this year ii iii iv vi vii "
 )
 # Wordings that SPDX, or long use, treats as the same licence.
 _VARIANTS = {
