@@ -38,16 +38,19 @@ HARD_PROMPT_LINES = 2000
 # One sandboxed command of `verify`, with all the processes that it starts.
 INSTALL_SECONDS = 1200
 TEST_SECONDS = 300
-# One test function within such a command.
-PYTEST_CPU_SECONDS = 30
-# A version other than the fix gets this long, or this multiple of the fix's time if that is more.
-TRIAL_SECONDS = 10
-TRIAL_FACTOR = 5
+BUILD_SECONDS = 900
+# One test within such a command, where its runner can stop one.
+ONE_TEST_SECONDS = 30
+# A version other than the fix gets a multiple of the fix's time, and on top of that so much for
+# all its tests, for one test, or at least for a recipe's command, which may build too.
+MUTANT_FACTOR = 5
+MUTANT_SECONDS = 10
+MUTANT_TEST_SECONDS = 1
+RECIPE_SECONDS = 60
 SANDBOX_MEMORY_BYTES = 4_000_000_000
 SANDBOX_DISK_BYTES = 4_000_000_000
 SANDBOX_OUTPUT_BYTES = 20_000_000
 SANDBOX_PROCESSES = 500
 # What the proof of one defect records.
 PROOF_TESTS = 50
-PROOF_TRIALS = 300
 FAILURE_CHARACTERS = 2000

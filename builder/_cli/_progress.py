@@ -1,6 +1,7 @@
-"""Progress on stderr: bars on a terminal, and only warnings elsewhere."""
+"""Progress on stderr: bars on a terminal, and warnings or plain lines elsewhere."""
 
 import sys
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     import rich.progress
 
 _MOST_WARNINGS = 10
+_SILENCE_SECONDS = 60
 
 
 class Tally(Progress):
@@ -37,6 +39,28 @@ class Tally(Progress):
 
     def show(self, line: str) -> None:
         click.echo(line, err=True)
+
+
+class _Lines(Tally):
+    """For a log: a line for each piece of slow work, and the totals now and then."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._expected = Counter[str]()
+
+    def expect(self, unit: str, count: int) -> None:
+        self._expected[unit] += count
+        if count and unit != "defects":
+            self.show_totals()
+
+    def tell(self, line: str) -> None:
+        self.show(printable(line))
+
+    def show_totals(self) -> None:
+        totals = [
+            f"{self.done[unit]:,} of {n:,} {unit}" for unit, n in [*self._expected.items()] if n
+        ]
+        self.show(f"Done: {', '.join(totals) or 'nothing yet'}.")
 
 
 class _Bars(Tally):
@@ -63,11 +87,28 @@ class _Bars(Tally):
 
 
 @contextmanager
-def showing_progress() -> Iterator[Tally]:
-    with _bars() if sys.stderr.isatty() else nullcontext(Tally()) as tally:
+def showing_progress(*, lines: bool = False) -> Iterator[Tally]:
+    """`lines` is for work so slow that a silent log would look like a hang."""
+    plain = _lines() if lines else nullcontext(Tally())
+    with _bars() if sys.stderr.isatty() else plain as tally:
         yield tally
     if tally.warnings > _MOST_WARNINGS:
         click.echo(f"Warning: {tally.warnings - _MOST_WARNINGS:,} more like these.", err=True)
+
+
+@contextmanager
+def _lines() -> Iterator[Tally]:
+    tally, ended = _Lines(), threading.Event()
+
+    def report() -> None:
+        while not ended.wait(_SILENCE_SECONDS):
+            tally.show_totals()
+
+    threading.Thread(target=report, daemon=True).start()
+    try:
+        yield tally
+    finally:
+        ended.set()
 
 
 @contextmanager

@@ -5,8 +5,9 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from builder._execution.errors import SetupError
 from builder._execution.sandbox import View
 from builder._limits import SANDBOX_OUTPUT_BYTES
 
@@ -16,8 +17,9 @@ ROOT = "/scratch/repo"
 Changes = Mapping[str, bytes | None]
 
 
-class TamperedError(Exception):
-    """A path that should be a plain file of the checkout is something else."""
+class TamperedError(SetupError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"a source file is not a plain file: {path}")
 
 
 class Checkout:
@@ -26,13 +28,26 @@ class Checkout:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.view = View(writable={ROOT: self.folder})
+        self.changes: Changes = {}
         self._original: dict[str, bytes | None] = {}
         self._clock = 0
 
     def text(self, path: str) -> str:
         return read_text(self.folder, path)
 
+    def fixed(self, path: str) -> bytes | None:
+        """A file as it stands in the fix, whichever version is checked out."""
+        return self._original[path] if path in self._original else _read(self.folder, path)
+
+    def nearest(self, path: str, *names: str) -> str | None:
+        """The closest folder above a path that holds one of these files. The root is ""."""
+        for parent in PurePosixPath(path).parents:
+            if any(_read(self.folder, str(parent / name)) is not None for name in names):
+                return "/".join(parent.parts)
+        return None
+
     def switch(self, changes: Changes) -> None:
+        """Only the files that differ from the last version are written."""
         for path in changes.keys() - self._original.keys():
             self._original[path] = _read(self.folder, path)
         # Byte-code and build tools tell versions apart by their time, in whole seconds.
@@ -40,6 +55,8 @@ class Checkout:
         for path, content in {**self._original, **changes}.items():
             if content != _read(self.folder, path):
                 self._write(path, content)
+        self._original = {path: self._original[path] for path in changes}
+        self.changes = changes
 
     def export_new(self, known: Iterable[str], target: Path) -> None:
         """Copies out what an installer generated here, such as a file with the version."""
@@ -55,7 +72,7 @@ class Checkout:
     def link(self, path: str, destination: str) -> None:
         if _is_direct(self.folder, path):
             with suppress(FileExistsError, NotADirectoryError):
-                (self.folder / path).parent.mkdir(exist_ok=True)
+                (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / path).symlink_to(destination)
 
     def paths(self) -> list[str]:

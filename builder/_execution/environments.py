@@ -1,23 +1,23 @@
 """Installed dependencies, built once and kept by a digest of what they were built from."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock
 
+from builder import _limits
 from builder._execution import sandbox
+from builder._execution.errors import InstallError
 from builder._execution.failures import last_words
-from builder._execution.scratch import remove_tree
-from builder._limits import INSTALL_SECONDS
+from builder._execution.network import run_online
+from builder._execution.scratch import remove_tree, require_room
+from builder._execution.watchdog import cpu_seconds
 from builder._records import digest
 
-_LAYOUT = 1
-
-
-class InstallError(Exception):
-    """An environment could not be built. A later run tries again."""
+_LAYOUT = 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Environments:
     folder: Path
     # An installation that has failed since this time is not tried again.
     started: float = field(default_factory=time.time)
+    # The CPU time of each installation made through this object.
+    seconds: list[float] = field(default_factory=list)
 
     def get(self, key: Sequence[object], build: Callable[[Path], None]) -> Path:
         """The folder that `build` filled, now or in an earlier run."""
@@ -35,23 +37,54 @@ class Environments:
             if complete.exists() and target.is_dir():
                 return target
             if failed.exists() and failed.stat().st_mtime >= self.started:
-                raise InstallError(failed.read_text(encoding="utf-8"))
+                detail, _, output = failed.read_text(encoding="utf-8").partition("\n")
+                raise InstallError(detail, output)
             complete.unlink(missing_ok=True)
             remove_tree(target)
             target.mkdir()
+            before = cpu_seconds() - sum(self.seconds)
             try:
-                build(target)
-            except InstallError as error:
+                try:
+                    build(target)
+                finally:
+                    self.seconds.append(cpu_seconds() - sum(self.seconds) - before)
+                    require_room(target)
+            except BaseException as error:
                 remove_tree(target)
-                failed.write_text(str(error), encoding="utf-8")
+                if isinstance(error, InstallError):
+                    failed.write_text(f"{error.detail}\n{error.output}", encoding="utf-8")
                 raise
             complete.touch()
         return target
 
+    def shared(self, *key: object) -> Path:
+        """A lasting folder that several workers may write to at once.
 
-def install(command: Sequence[str], view: sandbox.View, folder: str = "/tmp") -> None:
-    ended = sandbox.run(command, view, seconds=INSTALL_SECONDS, folder=folder)
+        A project's code can write to it too, so the key should name the repository.
+        """
+        target = self.folder / f"cache-{digest(_LAYOUT, *key)}"
+        target.mkdir(parents=True, exist_ok=True)
+        return target
+
+    @contextmanager
+    def cache(self, *key: object) -> Iterator[Path]:
+        """The same, for one worker at a time."""
+        target = self.shared(*key)
+        with FileLock(target.with_suffix(".lock")):
+            yield target
+
+
+def install(
+    command: Sequence[str], view: sandbox.View, folder: str = "/tmp", indexes: Iterable[str] = ()
+) -> str:
+    """Runs an installer that can reach the hosts of these addresses, and returns its output."""
+    seconds = _limits.INSTALL_SECONDS
+    ended, refused = run_online(command, view, indexes, seconds=seconds, folder=folder)
     if ended.exceeded:
-        raise InstallError(f"it passed the limit on {ended.exceeded}")
+        raise InstallError(f"it passed the limit on {ended.exceeded}", ended.output)
     if ended.code:
-        raise InstallError(last_words(ended.output) or f"exit status {ended.code}")
+        cause = last_words(ended.output) or f"exit status {ended.code}"
+        if refused:
+            cause += f" (refused, as no package index: {', '.join(sorted(refused)[:3])})"
+        raise InstallError(cause, ended.output)
+    return ended.output

@@ -1,10 +1,11 @@
 """Runs one command under bubblewrap. Nothing else in the project runs a mined project's code."""
 
 import os
+import select
 import shutil
+import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ import psutil
 
 from builder import _limits
 from builder._errors import BuilderError
+from builder._execution.watchdog import INTERVAL_SECONDS, Watchdog
 
 HOME = "/home/sandbox"
 _SYSTEM_PATH = "/usr/local/go/bin:/usr/local/bin:/usr/bin:/bin"
@@ -31,11 +33,10 @@ _SYSTEM = {
     "/usr": "bin sbin lib lib32 lib64 libexec include share",
     "/usr/local": "bin lib include share go",
     "/etc": "alternatives fonts group hosts java* ld.so.* maven/m2.conf maven/logging mime.types"
-    " nsswitch.conf os-release passwd php pki/ca-trust pki/tls/certs protocols resolv.conf"
+    " nsswitch.conf os-release passwd php pki/ca-trust pki/tls/certs protocols"
     " services ssl/certs ssl/openssl.cnf",
 }
 _SCRATCH_TMPFS_BYTES = 1_000_000_000
-_WATCH_SECONDS = 0.25
 _TAIL_BYTES = 8000
 
 
@@ -47,7 +48,6 @@ class View:
     writable: Mapping[str, Path] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
     programs: tuple[str, ...] = ()
-    network: bool = False
 
     def __or__(self, other: "View") -> "View":
         return View(
@@ -55,7 +55,6 @@ class View:
             {**self.writable, **other.writable},
             {**self.variables, **other.variables},
             other.programs + self.programs,
-            self.network or other.network,
         )
 
 
@@ -95,27 +94,86 @@ def toolchain(prefix: Path) -> View:
     return shown(*parts) | View(programs=(str(prefix / "bin"),))
 
 
-def run(command: Sequence[str], view: View, *, seconds: float, folder: str = "/tmp") -> Exit:
-    """Returns once every process that the command started has ended."""
+def run(
+    command: Sequence[str],
+    view: View,
+    *,
+    seconds: float,
+    folder: str = "/tmp",
+    keep: int = _TAIL_BYTES,
+    stdin: socket.socket | None = None,
+) -> Exit:
+    """Returns once all its processes have ended, with the last `keep` bytes that they printed."""
+    with tempfile.TemporaryFile() as output:
+        process = _start(command, view, folder, output, stdin)
+        watchdog, exceeded = Watchdog(process.pid, output, seconds, is_new=True), ""
+        try:
+            while not exceeded and not _has_ended(process):
+                exceeded = watchdog.exceeded()
+        finally:
+            _end(process)
+        exceeded = exceeded or "output" * watchdog.overflowed()
+        return Exit(process.returncode, _tail(output, keep), exceeded)
+
+
+class Server:
+    """A command that stays. For each line on its standard input, a socket, it sends a line back."""
+
+    def __init__(self, command: Sequence[str], view: View, folder: str) -> None:
+        self._arguments = (command, view, folder)
+        self._process: subprocess.Popen[bytes] | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
+
+    def ask(self, seconds: float) -> Exit:
+        """Starts the command if need be. One that passes a limit is ended."""
+        is_new = self._process is None
+        if self._process is None:
+            self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+            self._socket, theirs = socket.socketpair()
+            with theirs:
+                self._process = _start(*self._arguments, self._output, theirs)
+        process = self._process
+        self._output.truncate(0)
+        watchdog = Watchdog(process.pid, self._output, seconds, is_new=is_new)
+        exceeded, reply = "", b""
+        with suppress(ConnectionError):
+            self._socket.sendall(b"\n")
+            while not exceeded and not _is_ready(self._socket.fileno()):
+                exceeded = watchdog.exceeded()
+            reply = b"" if exceeded else self._socket.recv(4096)
+        output = _tail(self._output, _TAIL_BYTES)
+        if reply:
+            return Exit(0, output, "output" * watchdog.overflowed())
+        self.close()
+        return Exit(process.returncode, output, exceeded)
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            self._socket.close()
+            _has_ended(process)  # If it ends by itself, its CPU time is counted as ours.
+            _end(process)
+            self._output.close()
+
+
+def _start(
+    command: Sequence[str], view: View, folder: str, output: IO[bytes], stdin: socket.socket | None
+) -> "subprocess.Popen[bytes]":
     variables = {"PATH": ":".join((*view.programs, _SYSTEM_PATH)), **_VARIABLES, **view.variables}
     arguments = [shutil.which("bwrap") or "bwrap", *_ISOLATION.split(), *_mounts(view)]
-    arguments += ["--share-net"] if view.network else []
+    # Passed as arguments, since a variable such as LD_PRELOAD must not reach bubblewrap itself.
+    arguments += [word for pair in variables.items() for word in ("--setenv", *pair)]
     # The kernel's limits are a backstop for what happens between two looks at the processes.
     arguments += ["--chdir", folder, "--", "/usr/bin/prlimit", "--core=0"]
     arguments += [f"--data={4 * _limits.SANDBOX_MEMORY_BYTES}"]
     arguments += [f"--fsize={_limits.SANDBOX_DISK_BYTES}"]
     # The shell stays as process 1. When it ends, the kernel ends all the others first.
     arguments += ["/bin/sh", "-c", '"$@"; exit $?', "sh", *command]
-    with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            arguments, env=variables, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-        )
-        try:
-            exceeded = _watch(process, output, time.monotonic() + seconds)
-        finally:
-            _end(process)
-        output.seek(max(0, os.fstat(output.fileno()).st_size - _TAIL_BYTES))
-        return Exit(process.returncode, output.read().decode(errors="replace"), exceeded)
+    source = stdin.fileno() if stdin else subprocess.DEVNULL
+    return subprocess.Popen(arguments, env={}, stdin=source, stdout=output, stderr=output)
 
 
 def _mounts(view: View) -> Iterator[str]:
@@ -135,33 +193,21 @@ def _mounts(view: View) -> Iterator[str]:
     yield from ("--remount-ro", "/dev", "--remount-ro", "/")
 
 
-def _watch(process: "subprocess.Popen[bytes]", output: IO[bytes], deadline: float) -> str:
-    """Waits for the command to end, or to pass a limit, which it names."""
-    while True:
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_WATCH_SECONDS)
-        if os.fstat(output.fileno()).st_size > _limits.SANDBOX_OUTPUT_BYTES:
-            return "output"
-        if process.returncode is not None:
-            return ""
-        if time.monotonic() > deadline:
-            return "time"
-        if exceeded := _overuse(psutil.Process(process.pid).children(recursive=True)):
-            return exceeded
+def _is_ready(descriptor: int) -> bool:
+    poll = select.poll()
+    poll.register(descriptor, select.POLLIN)
+    return bool(poll.poll(1000 * INTERVAL_SECONDS))
 
 
-def _overuse(processes: Sequence[psutil.Process]) -> str:
-    if len(processes) > _limits.SANDBOX_PROCESSES:
-        return "processes"
-    memory = written = 0
-    for process in processes:
-        with suppress(psutil.Error):
-            memory += process.memory_info().rss
-            if hasattr(process, "io_counters"):  # Not every kernel counts.
-                written += process.io_counters().write_bytes
-    if memory > _limits.SANDBOX_MEMORY_BYTES:
-        return "memory"
-    return "disk" if written > _limits.SANDBOX_DISK_BYTES else ""
+def _has_ended(process: "subprocess.Popen[bytes]") -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(INTERVAL_SECONDS)
+    return process.returncode is not None
+
+
+def _tail(output: IO[bytes], size: int) -> str:
+    start = max(0, os.fstat(output.fileno()).st_size - size)
+    return os.pread(output.fileno(), size, start).decode(errors="replace")
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
@@ -170,5 +216,4 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
         with suppress(psutil.Error):
             for child in psutil.Process(process.pid).children():
                 child.kill()
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_WATCH_SECONDS)
+        _has_ended(process)

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from builder._execution.errors import MachineError
+
+_ROOM_BYTES = 20_000_000
 _PREFIX = "builder-verify-"
 # A new folder has this long to take its lock.
 _GRACE_SECONDS = 60
@@ -25,6 +28,15 @@ def scratch_folder() -> Iterator[Path]:
             yield private / "files"
         finally:
             remove_tree(private)
+
+
+def require_room(*folders: Path) -> None:
+    """What fails on a full disk says nothing about the code."""
+    for folder in (Path(tempfile.gettempdir()), *filter(Path.exists, folders)):
+        status = os.statvfs(folder)
+        is_out_of_files = status.f_files and status.f_favail < 100
+        if status.f_bavail * status.f_frsize < _ROOM_BYTES or is_out_of_files:
+            raise MachineError(f"The disk that holds {folder} is full.")
 
 
 def remove_abandoned() -> None:

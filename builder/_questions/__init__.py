@@ -1,6 +1,5 @@
 """Makes multiple-choice questions from a defect, its context and its evidence."""
 
-from builder._mutants.slips import slips_in
 from builder._questions.companions import Entrant
 from builder._questions.items import build_exhibit, build_items
 from builder._questions.symptoms import failing_tests
@@ -17,6 +16,5 @@ __all__ = [
     "build_items",
     "failing_tests",
     "review_items",
-    "slips_in",
     "untried_versions",
 ]

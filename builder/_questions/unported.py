@@ -3,7 +3,7 @@
 from builder import _limits
 from builder._questions.case import Case, open_case
 from builder._questions.drafts import Question
-from builder._questions.tasks import diagnose, hard, invert, locate, predict, repair, trace
+from builder._questions.tasks import diagnose, invert, locate, predict, repair, trace
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.twins import twins
 from builder._questions.view import Draft
@@ -45,7 +45,6 @@ def _groups(case: Case) -> list[list[Question]]:
             groups += _within_budget(twins(case, draft(case)))
     if case.symptom.failing:
         groups += _within_budget(predict.questions(case))
-        groups += _within_budget(hard.questions(case))
     return groups
 
 

@@ -4,7 +4,6 @@ from builder._records.base import Record, digest, seeded, timestamp
 from builder._records.commits import Commit, FileChange, Objects, Verdict
 from builder._records.context import Context, Definition
 from builder._records.defects import Defect, Edit, Isolation, RegressionTest, Site
-from builder._records.experiments import Experiment, Observation, Passage, Slip
 from builder._records.items import (
     LETTERS,
     NONE_OF_THESE,
@@ -27,19 +26,15 @@ __all__ = [
     "Defect",
     "Definition",
     "Edit",
-    "Experiment",
     "FileChange",
     "Isolation",
     "Item",
     "Objects",
-    "Observation",
-    "Passage",
     "Proof",
     "Recipe",
     "Record",
     "RegressionTest",
     "Site",
-    "Slip",
     "Trial",
     "Verdict",
     "Version",

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from builder._records.base import Record
-from builder._records.experiments import Experiment
 
 # The whole text of each of a defect's sites, in order. To run a version, put each text in
 # place of the site's `after`, in the tree of the fix.
@@ -31,7 +30,7 @@ class Trial(Record, frozen=True, kw_only=True):
 class Proof(Record, frozen=True, kw_only=True):
     """The evidence for one defect."""
 
-    schema_version: int = 1
+    schema_version: int = 2
     defect_id: str
     status: Literal["proved", "unproved", "unknown"]
     reason: str = ""
@@ -42,11 +41,10 @@ class Proof(Record, frozen=True, kw_only=True):
     trials: tuple[Trial, ...] = ()
     # The files that hold the `fail_to_pass` tests.
     test_files: tuple[str, ...] = ()
+    # Whether they run only with all the other tests of those files.
+    whole_files: bool = False
     # A digest of how the tests were run. "" after a failure that may pass, such as a download.
     setup: str = ""
-    experiment: Experiment | None = None
-    # A digest of how an experiment was last attempted, or "".
-    experiment_setup: str = ""
 
 
 class Recipe(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -56,3 +54,4 @@ class Recipe(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
     install: str = ""
     results: str = "junit.xml"
     tools: tuple[str, ...] = ()
+    indexes: tuple[str, ...] = ()

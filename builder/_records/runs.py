@@ -1,9 +1,15 @@
 """The table of runs: versions of the code, things to run, and how each pair ended."""
 
+from collections.abc import Iterable
 from typing import Literal
+
+from msgspec.structs import replace
 
 from builder._records.base import Record, digest
 from builder._records.context import Definition
+
+# For each of the project's files, the lines that ran, from 1, in the text of the mutant that ran.
+Reached = dict[str, tuple[int, ...]]
 
 
 class Replacement(Record, frozen=True, kw_only=True):
@@ -40,10 +46,13 @@ class Scenario(Record, frozen=True, kw_only=True):
     test: str
     # What a reader is shown of a variation or a grid.
     text: str = ""
+    # The program that runs one. It is written beside `path`, and passes `test` and a function to
+    # `builder_scenario`. What the function returns is the text of the outcome.
+    source: str = ""
 
     @property
     def id(self) -> str:
-        return digest(self.kind, self.path, self.test, self.text)
+        return digest(self.kind, self.path, self.test, self.text, self.source)
 
 
 class Outcome(Record, frozen=True, kw_only=True):
@@ -51,6 +60,8 @@ class Outcome(Record, frozen=True, kw_only=True):
     status: Literal["passed", "failed", "hung", "broken", "unknown"]
     # The failure, or what a variation or a grid observed.
     text: str = ""
+    # The line of the test at which it failed, where the runner tells.
+    line: str = ""
 
 
 class Run(Record, frozen=True, kw_only=True):
@@ -61,8 +72,8 @@ class Run(Record, frozen=True, kw_only=True):
     scenario: str
     repeat: int = 0
     outcome: Outcome
-    # For each of the project's files, the lines that ran, from 1. None if it was not traced.
-    reached: dict[str, tuple[int, ...]] | None = None
+    # None if it was not traced.
+    reached: Reached | None = None
 
 
 class Table(Record, frozen=True, kw_only=True):
@@ -74,3 +85,34 @@ class Table(Record, frozen=True, kw_only=True):
     runs: tuple[Run, ...] = ()
     # The project's code that the runs reached, as it stands in the fix.
     code: tuple[Definition, ...] = ()
+
+    @property
+    def fix(self) -> Mutant:
+        return next(mutant for mutant in self.mutants if mutant.origin == "fix")
+
+    @property
+    def bug(self) -> Mutant:
+        """It replaces each site in order, and then whatever else the faulty code needs."""
+        return next(mutant for mutant in self.mutants if mutant.origin == "bug")
+
+    @property
+    def tests(self) -> tuple[Scenario, ...]:
+        return tuple(scenario for scenario in self.scenarios if scenario.kind == "test")
+
+    def adding(
+        self,
+        *,
+        mutants: Iterable[Mutant] = (),
+        scenarios: Iterable[Scenario] = (),
+        runs: Iterable[Run] = (),
+    ) -> "Table":
+        """A known mutant or scenario stays as it is. A run replaces an earlier one of its kind."""
+        known = {each.id: each for each in self.mutants}
+        known |= {each.id: known.get(each.id, each) for each in mutants}
+        rows = {(each.mutant, each.scenario, each.repeat): each for each in (*self.runs, *runs)}
+        return replace(
+            self,
+            mutants=tuple(known.values()),
+            scenarios=tuple(dict.fromkeys((*self.scenarios, *scenarios))),
+            runs=tuple(rows.values()),
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from builder._errors import BuilderError
+from builder._store.upgrades import table_of_trials
 
 # Script number N takes a database from format N - 1 to format N.
 _MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
@@ -26,6 +27,7 @@ class Database:
             if found < FORMAT:
                 steps = "\n".join(step.read_text(encoding="utf-8") for step in _MIGRATIONS[found:])
                 script = f"BEGIN; {steps} PRAGMA user_version = {FORMAT}; COMMIT;"
+                self._connection.create_function("table_of_trials", 2, table_of_trials)
                 self._connection.executescript(script)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""The context, the proof and the items of each kept defect."""
+"""The context and the items of each kept defect."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -7,9 +7,11 @@ from typing import NamedTuple
 import msgspec
 
 from builder._files import json_line
-from builder._records import Context, Defect, Item, Proof, digest, timestamp
+from builder._records import Context, Defect, Item, Proof, timestamp
 from builder._records.exhibits import Exhibit
+from builder._records.runs import Table
 from builder._store.database import Database
+from builder._store.evidence import proof_of, table_of
 
 _STALE = """FROM kept k LEFT JOIN items i USING (defect_id)
     WHERE (i.basis, i.version) IS NOT (k.basis, ?)"""
@@ -23,6 +25,7 @@ class Assignment(NamedTuple):
     # A context that is not current still serves if the repository is gone.
     context_is_current: bool
     proof: Proof | None
+    table: Table | None
 
 
 class Questions(NamedTuple):
@@ -56,16 +59,9 @@ def context_of(database: Database, defect_id: str) -> Context | None:
     return msgspec.json.decode(zlib.decompress(record), type=Context) if record else None
 
 
-def proof_of(database: Database, defect_id: str) -> Proof | None:
-    record = database.value("SELECT record FROM proofs WHERE defect_id = ?", defect_id)
-    return msgspec.json.decode(record, type=Proof) if record else None
-
-
-def save_proof(database: Database, proof: Proof) -> None:
-    row = (proof.defect_id, digest(proof), proof.status == "proved", msgspec.json.encode(proof))
-    with database.transaction():
-        database.execute("REPLACE INTO proofs VALUES (?, ?, ?, ?)", *row)
-        database.outdate_files()
+def defect_of(database: Database, defect_id: str) -> Defect | None:
+    query = "SELECT record, fixed_at, proved FROM kept WHERE defect_id = ?"
+    return next((settled_defect(*row) for row in database.rows(query, defect_id)), None)
 
 
 class Backlog:
@@ -97,6 +93,7 @@ class Backlog:
                     context_of(database, defect_id),
                     bool(database.value(current, defect_id, basis, self._context_version)),
                     proof_of(database, defect_id),
+                    table_of(database, defect_id),
                 )
                 by_location.setdefault(database.value(located, repo, commit), []).append(assignment)
             yield from by_location.items()

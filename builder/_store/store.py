@@ -12,7 +12,8 @@ from builder._errors import BuilderError
 from builder._files import read_records, remove_drafts
 from builder._records import Context, Defect, Item, Proof
 from builder._records.reports import Report
-from builder._store import questions
+from builder._records.runs import Table
+from builder._store import evidence, questions
 from builder._store.database import Database
 from builder._store.deriving import DEFECTS, ITEMS, REPORT
 
@@ -91,11 +92,18 @@ class Store:
         return questions.context_of(self.database, defect_id) if self.exists() else None
 
     def proof(self, defect_id: str) -> Proof | None:
-        return questions.proof_of(self.database, defect_id) if self.exists() else None
+        return evidence.proof_of(self.database, defect_id) if self.exists() else None
 
-    def save_proof(self, proof: Proof) -> None:
+    def table(self, defect_id: str) -> Table | None:
+        """All that was run for a proved defect."""
+        return evidence.table_of(self.database, defect_id) if self.exists() else None
+
+    def defect(self, defect_id: str) -> Defect | None:
+        return questions.defect_of(self.database, defect_id) if self.exists() else None
+
+    def save_proof(self, proof: Proof, table: Table | None = None) -> None:
         """Keep a proof. The files show it once the items are rebuilt."""
-        questions.save_proof(self.database, proof)
+        evidence.save(self.database, proof, table)
 
     def _mined(self, name: str) -> Path:
         if not (self.folder / name).exists():

@@ -1,26 +1,31 @@
-"""`builder verify`: proves a store's defects by running their tests, then rebuilds its items."""
+"""`builder verify`: proves defects, fills their tables of runs, and rebuilds the items."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, suppress
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from datetime import datetime
 from functools import partial
+from itertools import takewhile, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
-from builder import _execution, _questions
+from builder import _execution
 from builder._errors import BuilderError
-from builder._files import cache_folder
-from builder._history import Repository, open_repository, without_credentials
-from builder._records import Context, Defect, Proof, Recipe, Record, Version
-from builder._store import Store
+from builder._history import without_credentials
+from builder._records import Defect, Proof, Recipe, Record
+from builder._records.runs import Table
+from builder._store import Store, evidence
 from builder._workers import open_executor
+from builder._workers.executor import Workers
 from builder._workers.progress import Progress
-from builder._workers.tasks import Task, one_step, run_tasks, surviving
+from builder._workers.tasks import Task, run_tasks, surviving
 from builder._workflows.mine import distinct_locations, rebuild_items
-from builder._workflows.steps import dates
+from builder._workflows.steps import dates, tables
+from builder._workflows.steps.proofs import Job, prove_defect, setup_of
 
 NO_TEST = "the fix changed no test"
-NO_RECIPE = "the repository needs a test command in builder.toml"
+NO_TIME = "the time was up"
 
 
 class Shortfall(Record, frozen=True, kw_only=True):
@@ -34,16 +39,27 @@ class Shortfall(Record, frozen=True, kw_only=True):
 
 
 class Verification(Record, frozen=True, kw_only=True):
-    """Where a store's defects stand, within the dates asked for."""
+    """Where the defects that were asked for stand."""
 
     defects: int
-    # Those for which this run has added to the evidence, or tried to.
+    # Those for which this run has added to the evidence.
     updated: int
     proved: int
     shortfalls: tuple[Shortfall, ...]
-    # The versions run for the proved defects, by how they ended.
-    trials: dict[str, int]
+    # The runs that this run has added to the tables.
+    runs: int
+    # Proved defects whose tables a later run has to finish.
+    unfinished: int
     items: int
+
+
+class Verdict(NamedTuple):
+    defect: Defect
+    # "proved", or as in Shortfall.
+    status: str
+    reason: str
+    proof: Proof | None
+    log: evidence.Log
 
 
 def verify(
@@ -51,11 +67,22 @@ def verify(
     *,
     recipes: Mapping[str, Recipe] | None = None,
     since: dates.Bound = None,
+    repos: Sequence[str] = (),
+    limit: int | None = None,
+    minutes: float | None = None,
+    hard: bool = True,
+    retry: bool = False,
+    proofs_only: bool = False,
+    scenario_seed: Callable[[Defect], str] | None = None,
+    effort: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Verification:
-    """Each proof is saved as soon as it is made, so a run that is stopped loses little."""
+    """Each result is saved as soon as it is made, so a run that is stopped loses little.
+
+    `retry` runs again what was not proved. `proofs_only` leaves tables and items as they are.
+    """
     first_second = dates.window(since, None)[0]
     progress = progress or Progress()
     for recipe in (recipes or {}).values():
@@ -63,150 +90,237 @@ def verify(
     if not scheduler:
         _execution.require_sandbox()
     with closing(Store(out)) as store:
-        store.report()  # Refuses a folder that is no store, before the lock would make it.
+        report = store.report()  # Refuses a folder that is no store, before the lock would make it.
+
+        def plan(defect: Defect) -> tables.Plan:
+            seed = str(report.seed)
+            return tables.Plan(seed, scenario_seed(defect) if scenario_seed else seed, effort, hard)
+
         with store.lock(), open_executor(jobs, scheduler) as workers:
             if scheduler:
                 workers.submit(_execution.require_sandbox).result()
-            # Which versions have to be run depends on each defect's context.
-            rebuild_items(store, workers=workers, progress=progress)
-            run = _Run(store, recipes or {}, first_second, progress)
-            progress.expect("proofs", sum(1 for _ in run.pending()))
-            run_tasks(workers, run.tasks())
-            report = rebuild_items(store, workers=workers, progress=progress)
+            chosen = _chosen(store, first_second, repos, limit)
+            run = _Run(store, chosen, recipes or {}, minutes, progress)
+            run.work(workers, None if proofs_only else plan, retry)
+            if not proofs_only:
+                report = rebuild_items(store, workers=workers, progress=progress)
             return run.outcome(report.items)
 
 
-def prove_defect(
-    location: str,
-    defect: Defect,
-    context: Context | None,
-    earlier: Proof | None,
-    recipe: Recipe | None,
-    seed: int,
-    started: float,
-) -> Proof:
-    """On a worker."""
+def verdicts(out: str | Path, name: str = "") -> list[Verdict]:
+    """Those of the defects whose id or commit begins with `name`."""
+    with closing(Store(out)) as store:
+        found = []
+        for defect in store.defects():
+            if defect.id.startswith(name) or defect.commit.startswith(name):
+                proof, log = store.proof(defect.id), evidence.log_of(store.database, defect.id)
+                status, reason = "not run", "" if is_tested(defect) else NO_TEST
+                if proof:
+                    status, reason = proof.status, proof.reason
+                found.append(Verdict(defect, status, reason, proof, log))
+        return found
 
-    def wanted(proof: Proof) -> Iterable[Version]:
-        # If no questions can be built, the proof is kept, and rebuilding the items says why.
-        with one_step(), suppress(Exception):
-            return _questions.untried_versions(defect, context, proof, seed) if context else ()
-        return ()
 
-    plan = _execution.Plan(seed, partial(_questions.failing_tests, defect), _questions.slips_in)
-    with ExitStack() as stack:
+def is_tested(defect: Defect) -> bool:
+    """Whether the fix changed a test, or a doctest within a faulty function."""
+    added = (set(site.after.split("\n")) - set(site.before.split("\n")) for site in defect.sites)
+    has_doctest = any(line.lstrip().startswith(">>> ") for lines in added for line in lines)
+    return has_doctest or "test_changed" in defect.evidence
 
-        def history() -> Repository:
-            repository = stack.enter_context(open_repository(location))
-            repository.reaches(defect.commit)
-            return repository
 
-        environments = _execution.Environments(cache_folder() / "environments", started)
-        try:
-            return _execution.prove(
-                defect,
-                earlier,
-                history=history,
-                recipe=recipe,
-                environments=environments,
-                wanted=wanted,
-                plan=plan if defect.language == "python" and not recipe else None,
-            )
-        except BuilderError:
-            raise
-        except Exception as error:  # One odd project must not end the run.
-            raise BuilderError(repr(error)) from error
+def _chosen(store: Store, first_second: int, names: Sequence[str], limit: int | None) -> list[str]:
+    """The ids of the defects, each repository's newest first, and the repositories in turn."""
+    repos = {repo for name in names for repo in _named(store, name)}
+    by_repo: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    for defect in store.defects():
+        is_recent = datetime.fromisoformat(defect.fixed_at).timestamp() >= first_second
+        if is_recent and (not names or defect.repo in repos) and (not limit or is_tested(defect)):
+            by_repo[defect.repo].append((defect.fixed_at, defect.id))
+    queues = [sorted(each, reverse=True)[:limit] for each in by_repo.values()]
+    return [entry[1] for turn in zip_longest(*queues) for entry in turn if entry]
+
+
+def _named(store: Store, name: str) -> list[str]:
+    """A repository may be named by its address, its path, or the end of either."""
+    repos = [each.repo for each in store.report().repositories]
+    short = name.rstrip("/").removesuffix(".git")
+    found = []
+    for repo in repos:
+        location = store.location(repo)
+        spellings = (repo, repo.rpartition("@")[0], location.rstrip("/").removesuffix(".git"))
+        is_ending = any(f"/{each}".lower().endswith(f"/{short}".lower()) for each in spellings)
+        if short and (is_ending or short in spellings or Path(location) == Path(name).absolute()):
+            found.append(repo)
+    if not found:
+        known = ", ".join(repos[:5]) + ", ..." * (len(repos) > 5)
+        shown = without_credentials(name)
+        raise BuilderError(f"{store.folder} holds no repository {shown!r}. It holds: {known}")
+    return found
 
 
 class _Run:
     def __init__(
-        self, store: Store, recipes: Mapping[str, Recipe], first_second: int, progress: Progress
+        self,
+        store: Store,
+        chosen: list[str],
+        recipes: Mapping[str, Recipe],
+        minutes: float | None,
+        progress: Progress,
     ) -> None:
-        self._store, self._first_second, self._progress = store, first_second, progress
-        self._started = datetime.now().timestamp()
-        self._seed = store.report().seed
-        self._updated = 0
+        self._store, self._chosen, self._progress = store, chosen, progress
+        self._started = time.time()
+        self._deadline = None if minutes is None else self._started + 60 * minutes
+        self._updated: set[str] = set()
+        self._unfinished: set[str] = set()
         self._problems: dict[str, str] = {}
+        self._runs = 0
         self._recipes = {
             without_credentials(distinct_locations([place])[0]): recipe
             for place, recipe in recipes.items()
         }
 
-    def pending(self) -> Iterator[tuple[Defect, Proof | None]]:
-        for defect in self._defects():
-            proof = self._store.proof(defect.id)
-            if self._obstacle(defect):
-                continue
-            is_settled = _execution.is_current(defect, proof, self._recipe(defect))
-            if not is_settled or (proof and proof.status == "proved"):
-                yield defect, proof
-
-    def tasks(self) -> Iterator[Task]:
-        for defect, earlier in self.pending():
-            yield surviving(
-                lambda batch: self._task(*batch[0]),
-                [(defect, earlier)],
-                lambda pair, error: self._fail(pair[0], error),
+    def work(
+        self, workers: Workers, plan: Callable[[Defect], tables.Plan] | None, retry: bool
+    ) -> None:
+        """Proofs come first. Against a deadline, they take turns with the tables."""
+        waiting = [
+            each.id for each in self._defects(self._chosen) if self._lacks_proof(each, retry)
+        ]
+        self._progress.expect("proofs", len(waiting))
+        waiting.reverse()
+        tried: set[str] = set()
+        while True:
+            pause = self._deadline and plan and (time.time() + self._deadline) / 2
+            ids = self._until(pause or self._deadline, waiting)
+            run_tasks(
+                workers, (self._guarded(self._proof_task, each) for each in self._defects(ids))
             )
+            if plan:
+                defects = self._defects(each for each in self._chosen if each not in tried)
+                due = [each.id for each in defects if self._lacks_runs(each, plan(each))]
+                tried.update(due)
+                self._unfinished.update(due)
+                self._progress.expect("tables", len(due))
+                defects = self._defects(takewhile(lambda _: self._has_time(self._deadline), due))
+                task = partial(self._table_task, plan)
+                run_tasks(workers, (self._guarded(task, each) for each in defects))
+            if not waiting or not self._has_time(self._deadline):
+                return
 
     def outcome(self, items: int) -> Verification:
-        counts, trials = Counter[tuple[str, str]](), Counter[str]()
+        counts = Counter[tuple[str, str]]()
         examples: dict[tuple[str, str], str] = {}
-        proved = 0
-        for defect in self._defects():
+        for defect in self._defects(self._chosen):
             proof = self._store.proof(defect.id)
             if proof and proof.status == "proved":
-                proved += 1
-                trials.update(trial.status for trial in proof.trials)
                 continue
-            if proof and defect.id not in self._problems:
-                status, reason = str(proof.status), proof.reason
-            else:
-                status = "not run"
-                reason = self._obstacle(defect) or f"an error: {self._problems.get(defect.id)}"
+            status, reason = "not run", self._obstacle(defect) or NO_TIME
+            if defect.id in self._problems:
+                reason = f"an error: {self._problems[defect.id]}"
+            elif proof:
+                status, reason = proof.status, proof.reason
             reason, _, detail = reason.partition(": ")
             counts[status, reason] += 1
             where = f"{defect.commit[:12]} of {defect.repo}"
-            examples[status, reason] = f"{where}: {detail}" if detail else where
+            examples.setdefault((status, reason), f"{where}: {detail}" if detail else where)
         shortfalls = tuple(
             Shortfall(status=status, reason=reason, count=count, example=examples[status, reason])
             for (status, reason), count in counts.most_common()
         )
         return Verification(
-            defects=proved + counts.total(),
-            updated=self._updated,
-            proved=proved,
+            defects=len(self._chosen),
+            updated=len(self._updated),
+            proved=len(self._chosen) - counts.total(),
             shortfalls=shortfalls,
-            trials=dict(trials),
+            runs=self._runs,
+            unfinished=len(self._unfinished),
             items=items,
         )
 
-    def _task(self, defect: Defect, earlier: Proof | None) -> Task:
-        def done(proof: Proof) -> None:
-            if proof != earlier:
-                self._store.save_proof(proof)
-                self._updated += 1
+    def _has_time(self, deadline: float | None) -> bool:
+        return deadline is None or time.time() < deadline
+
+    def _until(self, deadline: float | None, waiting: list[str]) -> Iterator[str]:
+        while waiting and self._has_time(deadline):
+            yield waiting.pop()
+
+    def _lacks_proof(self, defect: Defect, retry: bool) -> bool:
+        proof = self._store.proof(defect.id)
+        is_current = proof and proof.setup == setup_of(defect, self._recipe(defect))
+        is_settled = proof and is_current and (proof.status == "proved" or not retry)
+        return not is_settled and not self._obstacle(defect)
+
+    def _lacks_runs(self, defect: Defect, plan: tables.Plan) -> bool:
+        proof = self._store.proof(defect.id)
+        if not proof or proof.status != "proved" or self._obstacle(defect):
+            return False
+        done = evidence.steps_of(self._store.database, defect.id)
+        is_current = proof.setup == setup_of(defect, self._recipe(defect))
+        return is_current and not tables.versions(plan).items() <= done.items()
+
+    def _guarded(self, task: Callable[[Defect], Task], defect: Defect) -> Task:
+        return surviving(lambda batch: task(batch[0]), [defect], self._fail)
+
+    def _proof_task(self, defect: Defect) -> Task:
+        def done(result: tuple[Proof, Table | None, evidence.Log]) -> None:
+            proof, table, log = result
+            earlier = self._store.proof(defect.id)
+            if earlier and earlier.status == "proved" and proof.status == "unknown":
+                self._fail(defect, BuilderError(f"{proof.reason}. Its earlier proof is kept."))
+            else:
+                evidence.save(self._store.database, proof, table, log=log)
+                self._updated.update([defect.id] * (proof != earlier))
+                verdict = f"{proof.status}, {proof.reason}" if proof.reason else proof.status
+                self._progress.tell(f"{defect.commit[:12]} of {defect.repo}: {verdict}")
             self._progress.advance("proofs", 1)
 
-        location, context = self._store.location(defect.repo), self._store.context(defect.id)
-        arguments = (location, defect, context, earlier, self._recipe(defect), self._seed)
-        work = partial(prove_defect, *arguments, self._started)
-        return Task(work, done, partial(self._fail, defect))
+        def failed(error: BuilderError) -> None:
+            self._fail(defect, error)
+            self._progress.advance("proofs", 1)
+
+        return Task(partial(prove_defect, self._job(defect)), done, failed)
+
+    def _table_task(self, plan_for: Callable[[Defect], tables.Plan], defect: Defect) -> Task:
+        store, plan = self._store, plan_for(defect)
+        proof, table = store.proof(defect.id), store.table(defect.id)
+        assert proof and table
+        earlier = tables.Filled(table, evidence.steps_of(store.database, defect.id))
+        wanted = tables.versions(plan)
+
+        def done(filled: tables.Filled) -> None:
+            if filled[:2] != earlier[:2]:
+                evidence.save(store.database, proof, filled.table, filled.versions)
+                self._updated.add(defect.id)
+                self._runs += len(filled.table.runs)
+            if filled.problem:
+                self._fail(defect, BuilderError(filled.problem))
+            if wanted.items() <= filled.versions.items():
+                self._unfinished.discard(defect.id)
+            self._progress.advance("tables", 1)
+
+        arguments = (self._job(defect), plan, wanted, store.context(defect.id), proof, earlier)
+        work = partial(tables.fill_table, *arguments)
+        return Task(work, done, lambda error: done(earlier._replace(problem=str(error))))
+
+    def _job(self, defect: Defect) -> Job:
+        location, recipe = self._store.location(defect.repo), self._recipe(defect)
+        return Job(
+            location, defect, recipe, self._started, self._deadline, setup_of(defect, recipe)
+        )
 
     def _fail(self, defect: Defect, error: BuilderError) -> None:
-        self._problems[defect.id] = str(error)
-        self._progress.warn(f"Could not run {defect.commit[:12]} of {defect.repo}: {error}")
-        self._progress.advance("proofs", 1)
+        if not isinstance(error, _execution.DeadlineError):
+            self._problems[defect.id] = str(error)
+            self._progress.warn(f"Could not run {defect.commit[:12]} of {defect.repo}: {error}")
 
-    def _defects(self) -> Iterator[Defect]:
-        for defect in self._store.defects():
-            if datetime.fromisoformat(defect.fixed_at).timestamp() >= self._first_second:
-                yield defect
+    def _defects(self, ids: Iterable[str]) -> Iterator[Defect]:
+        return filter(None, map(self._store.defect, ids))
 
     def _recipe(self, defect: Defect) -> Recipe | None:
         return self._recipes.get(self._store.location(defect.repo), self._recipes.get(defect.repo))
 
     def _obstacle(self, defect: Defect) -> str:
-        if "test_changed" not in defect.evidence:
+        if not is_tested(defect):
             return NO_TEST
-        return "" if _execution.can_run(defect, self._recipe(defect)) else NO_RECIPE
+        can_run = self._recipe(defect) or defect.language in _execution.LANGUAGES
+        return "" if can_run else _execution.NO_RECIPE

@@ -4,7 +4,6 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from builder import _questions
 from builder._cli import main
 from builder._store import Store
 from builder._workflows.mine import mine
@@ -41,8 +40,9 @@ def test_evidence_reaches_the_files_and_a_second_run_changes_nothing(store):
     [proved] = [defect for defect in store.defects() if "fail_to_pass" in defect.evidence]
     items = [item for item in store.items() if item.group == proved.id]
     assert items and all("fail_to_pass" in item.evidence for item in items)
-    context, proof = store.context(proved.id), store.proof(proved.id)
-    assert not _questions.untried_versions(proved, context, proof, 0)
+    table = store.table(proved.id)
+    ends = {(run.mutant, run.outcome.status) for run in table.runs}
+    assert {(table.fix.id, "passed"), (table.bug.id, "failed")} <= ends
 
     first = files(store)
     assert "Proved 1 of 2 defects (nothing new)." in verify(store).stdout

@@ -17,5 +17,5 @@ def salted(stock, monkeypatch):
     monkeypatch.setattr("builder._store.Store.context", lambda *_: True)
     monkeypatch.setattr(
         "builder._questions.build_items",
-        lambda defect, context, proof, seed: tuple(twin_items(defect, seed=seed)),
+        lambda defect, context, proof, seed, table: tuple(twin_items(defect, seed=seed)),
     )

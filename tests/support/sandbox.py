@@ -2,15 +2,21 @@
 
 import os
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 from builder._errors import BuilderError
-from builder._execution import require_sandbox
-from builder._execution.python_tests import Pytest
+from builder._execution import Environments, Workspace, open_workspace, prove, require_sandbox
+from builder._execution.ecosystems.python.runner import Pytest
 from builder._execution.sandbox import View, shown, toolchain
-from builder._records import Recipe
+from builder._history import open_repository
+from builder._records import Defect, Proof, Recipe
+from builder._records.runs import Mutant, Replacement, Table
+from builder._store import Store
+from builder._workflows.mine import mine
 from tests.support.repos import Repository
 
 
@@ -58,11 +64,11 @@ open("junit.xml", "w").write(f"<testsuite>{cases}</testsuite>")
 RECIPE = Recipe(test='python3 -S framework.py "$@"', tools=(sys.base_prefix,))
 
 
-def borrowed_pytest(checkout, *_):
+def borrowed_pytest(project):
     """The pytest that runs these tests, in place of one that would have to be installed."""
     view = toolchain(Path(sys.base_prefix)) | toolchain(Path(sys.prefix))
-    view |= shown(Path(sys.prefix, "pyvenv.cfg")) | checkout.view
-    return Pytest(view | View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}))
+    view |= shown(Path(sys.prefix, "pyvenv.cfg")) | project.checkout.view
+    return Pytest(view | View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}), "", "borrowed")
 
 
 def sample_project(folder, before=None, fix=None):
@@ -73,3 +79,44 @@ def sample_project(folder, before=None, fix=None):
     files = {"paging.py": FIXED, "tests/test_paging.py": REGRESSION}
     repository.commit("Fix IndexError when asking for the last item", files | (fix or {}))
     return repository
+
+
+class Proving(NamedTuple):
+    """A defect whose workspace is still open."""
+
+    defect: Defect
+    proof: Proof
+    table: Table | None
+    workspace: Workspace
+    log: list[str]
+
+    def mutant(self, old, new):
+        """The fix, with some text of its main function replaced."""
+        site = self.defect.sites[0]
+        assert old in site.after
+        replacement = Replacement(
+            path=site.after_path,
+            start_line=site.after_start_line,
+            old=site.after,
+            new=site.after.replace(old, new),
+        )
+        return Mutant(origin="edited fix", replacements=(replacement,))
+
+    def outcome(self, old, new):
+        """How the first regression test ends on such a mutant."""
+        return self.workspace.run([self.mutant(old, new)], self.table.tests)[0].outcome
+
+
+@contextmanager
+def proving(repository, folder, recipe=None):
+    """Mines a sample repository into a scratch folder, and proves its newest defect."""
+    mine([repository.path], folder / "store", jobs=1, items=False)
+    defect = max(Store(folder / "store").defects(), key=lambda each: each.fixed_at)
+    environments, log = Environments(folder / "environments"), []
+    with (
+        open_repository(repository.path) as history,
+        open_workspace(defect, history, recipe, environments) as workspace,
+    ):
+        proof, table = prove(defect, workspace, log)
+        print(*log, sep="\n")
+        yield Proving(defect, proof, table, workspace, log)

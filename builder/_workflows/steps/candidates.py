@@ -89,7 +89,8 @@ def _candidate_items(
             yield item
     for defect in selection:
         if salt and defect.id in sealed and (context := store.context(defect.id)):
-            yield from _questions.build_items(defect, context, store.proof(defect.id), salt.seed)
+            proof, table = store.proof(defect.id), store.table(defect.id)
+            yield from _questions.build_items(defect, context, proof, salt.seed, table)
 
 
 def _require_enough(selection: Selection, sealed: int, least: int) -> None:

@@ -77,7 +77,7 @@ class _Gatherer:
                 self._problem = str(error)
 
     def questions(self, assignment: Assignment, seed: int) -> Questions:
-        defect, context, is_current, proof = assignment
+        defect, context, is_current, proof, table = assignment
         repository, gathered, missing = self._repository, None, set[str]()
         if not is_current and repository and repository.has(defect.commit):
             repository.missing.clear()
@@ -85,7 +85,7 @@ class _Gatherer:
             missing = repository.missing
         if context is None:
             raise BuilderError(self._problem)
-        items = _questions.build_items(defect, context, proof, seed)
+        items = _questions.build_items(defect, context, proof, seed, table)
         exhibit = _questions.build_exhibit(defect, context, proof, seed)
         return Questions(defect.id, gathered, tuple(missing), pack(items), exhibit)
 

@@ -1,0 +1,87 @@
+"""Holds a sandboxed command to its limits."""
+
+import os
+import resource
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import IO
+
+import psutil
+
+from builder import _limits
+from builder._execution.errors import DeadlineError
+
+INTERVAL_SECONDS = 0.25
+# However busy the machine is, a command ends after this multiple of its time.
+_WALL_FACTOR = 20
+_deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
+
+
+def cpu_seconds() -> float:
+    """The CPU time of this process, and of all that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+@contextmanager
+def stopping_at(deadline: float | None) -> Iterator[None]:
+    """Past this time of the clock, every command ends with a DeadlineError."""
+    token = _deadline.set(deadline)
+    try:
+        check_deadline()
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def check_deadline() -> None:
+    if (deadline := _deadline.get()) and time.time() > deadline:
+        raise DeadlineError("The time is up.")
+
+
+class Watchdog:
+    """Counts the time that a command computes or sleeps, but not its wait for a free core."""
+
+    def __init__(self, pid: int, output: IO[bytes], seconds: float, *, is_new: bool) -> None:
+        self._pid, self._output, self._seconds = pid, output, seconds
+        self._started = self._looked = time.monotonic()
+        self._spent = 0.0
+        # A warm process has a past, which the first look subtracts.
+        self._cpu = 0.0 if is_new else None
+
+    def overflowed(self) -> bool:
+        return os.fstat(self._output.fileno()).st_size > _limits.SANDBOX_OUTPUT_BYTES
+
+    def exceeded(self) -> str:
+        """The limit that has been passed, or ""."""
+        check_deadline()
+        processes = []
+        with suppress(psutil.Error):
+            processes = psutil.Process(self._pid).children(recursive=True)
+        cpu, memory, written, is_running = 0.0, 0, 0, False
+        for process in processes:
+            with suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                memory += process.memory_info().rss
+                is_running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                if hasattr(process, "io_counters"):  # Not every kernel counts.
+                    written += process.io_counters().write_bytes
+        self._count(cpu, is_running)
+        passed = {
+            "output": self.overflowed(),
+            "processes": len(processes) > _limits.SANDBOX_PROCESSES,
+            "memory": memory > _limits.SANDBOX_MEMORY_BYTES,
+            "disk": written > _limits.SANDBOX_DISK_BYTES,
+            "time": self._spent > self._seconds
+            or self._looked - self._started > _WALL_FACTOR * self._seconds + 60,
+        }
+        return next((limit for limit, is_passed in passed.items() if is_passed), "")
+
+    def _count(self, cpu: float, is_running: bool) -> None:
+        now = time.monotonic()
+        waited, used = now - self._looked, 0.0 if self._cpu is None else max(0.0, cpu - self._cpu)
+        is_asleep = not is_running and used < 0.015 and self._cpu is not None
+        self._spent += waited if is_asleep else min(used, waited)
+        self._looked, self._cpu = now, cpu

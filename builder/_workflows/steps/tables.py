@@ -1,0 +1,89 @@
+"""On a worker: adds scenarios, mutants and their runs to the table of a proved defect."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from builder import _execution
+from builder._defects import context as surroundings
+from builder._errors import BuilderError
+from builder._execution import SetupError, Workspace
+from builder._records import Context, Defect, Proof, digest
+from builder._records.runs import Table
+from builder._workers.tasks import one_step
+from builder._workflows.steps.proofs import Job, described, environments_folder, opened
+
+_BASELINE = "baseline"
+
+
+class Step(NamedTuple):
+    name: str
+    version: object
+    extend: Callable[[Workspace, Defect, Context, Proof, Table, str], Table]
+    # Such a step comes last, and replaces what it has made before.
+    is_hard: bool = False
+
+
+class Plan(NamedTuple):
+    """What is asked of the steps."""
+
+    seed: str
+    scenario_seed: str
+    effort: int
+    hard: bool
+
+
+class Filled(NamedTuple):
+    table: Table
+    versions: dict[str, str]
+    # Why a step was not finished. The next run tries it again.
+    problem: str = ""
+
+
+def steps(plan: Plan) -> list[tuple[Step, str]]:
+    """In order, each with its seed. Variations come before mutants, and grids last."""
+    found: list[tuple[Step, str]] = []
+    return [(step, seed) for step, seed in found if plan.hard or not step.is_hard]
+
+
+def versions(plan: Plan) -> dict[str, str]:
+    """A step's version covers those before it, since it builds on their rows."""
+    found = {_BASELINE: (last := digest(_execution.VERSION))}
+    for step, seed in steps(plan):
+        found[step.name] = last = digest(last, step.version, seed)
+    return found
+
+
+def fill_table(
+    job: Job,
+    plan: Plan,
+    wanted: Mapping[str, str],
+    context: Context | None,
+    proof: Proof,
+    earlier: Filled,
+) -> Filled:
+    """Runs the steps whose versions differ from the `wanted` ones."""
+    if wanted != versions(plan):
+        raise BuilderError("A worker has another version of builder than this machine.")
+    easy = [_BASELINE, *(step.name for step, _ in steps(plan) if not step.is_hard)]
+    is_current = all(earlier.versions.get(name) == wanted[name] for name in easy)
+    table, done = earlier.table, dict(earlier.versions)
+    environments = _execution.Environments(environments_folder(), job.started)
+    try:
+        with opened(job, environments) as (workspace, repository):
+            first_rows = _execution.baseline(workspace, proof, table)
+            if not is_current:
+                table = _execution.with_code(workspace, first_rows)
+                done = {_BASELINE: wanted[_BASELINE]}
+            with one_step():
+                context = context or surroundings.gather(job.defect, repository)
+            for step, seed in steps(plan):
+                if done.get(step.name) != wanted[step.name]:
+                    extended = step.extend(workspace, job.defect, context, proof, table, seed)
+                    table = _execution.with_code(workspace, extended)
+                    done[step.name] = wanted[step.name]
+    except (BuilderError, SetupError) as error:
+        # Half of a new table is worth less than the whole of an old one.
+        is_better = len(done) >= len(earlier.versions)
+        problem = "" if isinstance(error, _execution.DeadlineError) else described(error)
+        return Filled(table, done, problem) if is_better else earlier._replace(problem=problem)
+    return Filled(table, done)
