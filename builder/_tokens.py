@@ -11,7 +11,11 @@ def hide_in_address(address: str) -> str:
     """The address, less every part that could be a secret. What remains only helps to find it."""
     scheme = match[0] if (match := _SCHEME.match(address)) else ""
     rest = re.sub(r"[?#&][\w.-]*=.*", "", address.removeprefix(scheme), flags=re.DOTALL)
-    if login := re.fullmatch(r"(?s).*@(.*)", rest) if re.search(r"[^/]@|:.*@|@[\w-]+[.:]", rest) else None:
+    if (
+        login := re.fullmatch(r"(?s).*@(.*)", rest)
+        if re.search(r"[^/]@|:.*@|@[\w-]+[.:]", rest)
+        else None
+    ):
         rest = f"{HIDDEN}@{login[1] if '/' in login[1] else HIDDEN}"
     rest = re.sub(r"(?s)[?#].*", "", rest)
     if ":" in re.sub(r":\d{1,5}(?=/|$)", "", rest):

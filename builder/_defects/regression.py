@@ -11,13 +11,17 @@ from builder._syntax.lines import added_lines, indentation, line_hunks, tokens
 from builder._syntax.outline import Span
 
 _MOST_FILES = 4
-_MOST_TESTS = 4
+_MOST_TESTS = 10
 _WHOLE_LINES = 25
 _MOST_LINES = 80
 _MOST_DATA_CHARACTERS = 3000
 _ASSIGNED = re.compile(
     r"([$@\w]+)(?:, *[$\w]+)*(?::[^=]+)? *:?=(?![=>])|(?:def|class|function) (\w+)"
 )
+_LITERAL = re.compile(
+    r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\b\d[\w.]*|(?i:\b(?:true|false|none|null|nil|not)\b)"""
+)
+_CHECK = re.compile(r"(?i)\b(?:assert|expect|raises|must|should|to[A-Z])\w*|\w+(?:Error|Exception)")
 _CONTINUES = re.compile(r"[)\]}.\"'`]|(?:end|else|elif|except|finally|catch)\b")
 
 
@@ -67,10 +71,25 @@ def _changed_tests(file: ChangedFile) -> Iterator[RegressionTest]:
     spans = [span for span in file.after.outline(new).spans if span.is_test or is_test_file]
     # Where a language marks its tests, other functions of a test file are only helpers.
     spans = [span for span in spans if span.is_test] or spans
+    spans = [span for span in spans if not _is_only_reworded(file, span)]
     for span in spans:
         added = {line - span.start for line in new if span.start <= line < span.end}
         if added and not any(other != span and other.holds(span) for other in spans):
             yield from _excerpt(file, span, added)
+
+
+def _is_only_reworded(file: ChangedFile, span: Span) -> bool:
+    """Whether a test that was there already has the inputs and expectations that it had."""
+    old: list[str] = []
+    new: list[str] = []
+    for hunk, lines in zip(file.hunks, added_lines(file.hunks), strict=True):
+        if span.start <= lines.start < span.end:
+            old += file.before.lines[hunk.start : hunk.end]
+            new += file.after.lines[lines.start : min(lines.stop, span.end)]
+    was_there = span.name in file.before.text and any(map(str.strip, old))
+    checks = [sorted(_CHECK.findall("\n".join(side))) for side in (old, new)]
+    literals = [set(_LITERAL.findall("\n".join(side).replace("'", '"'))) for side in (old, new)]
+    return was_there and checks[0] == checks[1] and literals[1] <= literals[0]
 
 
 def _excerpt(file: ChangedFile, span: Span, added: set[int]) -> Iterator[RegressionTest]:

@@ -32,6 +32,14 @@ class Place:
     def changes(self) -> list[Change]:
         return changes(self.faulty, self.fixed)
 
+    @cached_property
+    def changed_tokens(self) -> set[str]:
+        """Of the faulty function's statements that the fix touched, without the blocks in them."""
+        changed = [node for change in self.changes for node in change.old or (change.parent,)]
+        statements = [node.statement or node for node in changed if not node.has("block")]
+        inside = (node for each in statements for node in each.walk(into_blocks=False))
+        return {node.text for node in inside if not node.children}
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -123,7 +131,7 @@ def open_case(
     defect: Defect, context: Context, proof: Proof | None, seed: int, table: Table | None = None
 ) -> Case | None:
     """None if the fix cannot be shown. Only a proof that succeeded is kept."""
-    symptom = symptom_for(defect, proof) or Symptom("", False)
+    symptom = symptom_for(defect, context, proof, {})
     places = [_place(language_named(defect.language, site.path), site) for site in defect.sites]
     if not all(places):
         return None

@@ -19,7 +19,7 @@ _MOST_CHARACTERS = 6000
 _REFERENCE_CHARACTERS = 1200
 _JOINERS = frozenset({"and", "or", "&&", "||"})
 _NOTHING = frozenset({"None", "null", "NULL", "nullptr", "nil", "undefined"})
-_CONSTANT = re.compile(r"[A-Z][A-Z_\d]+")
+_PRIVATE = re.compile(r"^[_@]|_$")
 
 
 def exhibit_of(case: Case) -> Exhibit | None:
@@ -63,10 +63,7 @@ def _listing(case: Case, view: View, references: list[Definition]) -> Listing:
 def _references(case: Case) -> list[Definition]:
     """One that only the fix calls would stand unused beside the faulty function, and betray it."""
     place = case.main
-    changed = [node for change in place.changes for node in change.old or (change.parent,)]
-    statements = [node.statement or node for node in changed if not node.has("block")]
-    nearby = {node.text for each in statements for node in each.walk(into_blocks=False)}
-    called = nearby & {node.text for node in place.fixed.find("call.name")}
+    called = place.changed_tokens & {node.text for node in place.fixed.find("call.name")}
     found, room = [], _REFERENCE_CHARACTERS
     for definition in case.definitions("callee"):
         if definition.name in called and (size := len(case.code_of(definition))) <= room:
@@ -90,9 +87,7 @@ def _needs_outside_knowledge(case: Case) -> bool:
         if node.has("call.name"):
             if (is_own or node.text in defined) and (node in swapped_in or node in steps):
                 return True
-        elif is_own or node.text.startswith(("_", "@")) or node.text.endswith("_"):
-            return True
-        elif node in swapped_in and _CONSTANT.fullmatch(node.text):
+        elif is_own or _PRIVATE.search(node.text) or (node in swapped_in and node.text.isupper()):
             return True
     return False
 

@@ -6,13 +6,12 @@ from builder._records import Defect, RegressionTest
 from builder._syntax.lines import words
 
 _STEM_LETTERS = 5
-_HEADING_LINES = 4
 _COMMON_WORDS = words(
     "the and for not with that this self return const let var new def end else true false null"
     " none nil err error string int void get set value when line must case where before needs test"
 )
 _QUOTED_TITLE = re.compile(
-    r"""(\b(?:it|test|specify|TEST_CASE|SECTION|DisplayName)(?:\.\w+)*\(?\s*)"""
+    r"""(?m)(^\s*(?:@|\w+\.)?(?:it|test|specify|Run|TEST_CASE|SECTION|DisplayName)(?:\.\w+)*\(?\s*)"""
     r"""(["'`])((?:\\.|(?!\2).)+)\2"""
 )
 
@@ -25,13 +24,14 @@ def stems(text: str) -> set[str]:
 def without_telling_title(defect: Defect, test: RegressionTest, code: str) -> str:
     """`code` is the test as it is to be shown."""
     name = re.split(r"\.|::", test.name)[-1]
-    heading = "\n".join(code.split("\n")[:_HEADING_LINES])
-    quoted = _QUOTED_TITLE.search(heading)
-    if not stems(f"{name} {quoted[3] if quoted else ''}") & _stems_of_the_fix(defect):
-        return code
-    if quoted:
-        code = f"{code[: quoted.start(3)]}works{code[quoted.end(3) :]}"
-    if name.isidentifier():
+    telling = _stems_of_the_fix(defect)
+    code = _QUOTED_TITLE.sub(
+        lambda title: (
+            f"{title[1]}{title[2]}works{title[2]}" if stems(title[3]) & telling else title[0]
+        ),
+        code,
+    )
+    if name.isidentifier() and stems(name) & telling:
         # Only in the heading, since a test is often named after the function that it calls.
         code = re.sub(rf"(?<![\w.@\"']){name}(?=\s*[()])", _plain_name(name), code, count=1)
     return code

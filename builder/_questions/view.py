@@ -15,7 +15,7 @@ from builder._syntax.languages import language_named
 from builder._syntax.lines import line_hunks, tokens
 from builder._syntax.tree import Function, Node, parse_function
 
-_DEFINITION_CHARACTERS = 3000
+_DEFINITION_CHARACTERS = 5000
 _REACHED_CHARACTERS = 9000
 
 
@@ -123,18 +123,25 @@ class View:
         block = printing.fenced(printing.dedented(code), self._case.defect.language)
         return f"{printing.title(definition.symbol, definition.path)}:\n{block}"
 
-    def with_callees(self, version: Version, options: Sequence[str] = ()) -> str:
-        """The listing, and the definitions that fit. Which are shown says nothing of the answer."""
+    def callees(self, version: Version, options: Sequence[str] = ()) -> list[Definition]:
+        """As many as fit of the callers on the test's way, and of what this version calls."""
+        case = self._case
         mentions = [set(tokens(option)) for option in options]
-        named = set().union(*mentions)
-        shared = set.intersection(*mentions) if mentions else set()
-        wanted = [each for each in self._case.definitions("added") if each.name in shared]
-        wanted += sorted(self._case.definitions("callee"), key=lambda each: each.name not in named)
+        # One that only some options call would point at those.
+        called = set(tokens(" ".join(version))) | set.intersection(*mentions or [set()])
+        differing = set(tokens(" ".join(case.faulty))) ^ set(tokens(" ".join(case.fixed)))
+        pressing = differing.union(*mentions, *(place.changed_tokens for place in case.places))
+        wanted = [each for each in case.definitions("callee", "added") if each.name in called]
+        wanted.sort(key=lambda each: each.name not in pressing)
         shown, room = [], _DEFINITION_CHARACTERS
-        for definition in dict.fromkeys(wanted):
-            if (size := len(self._case.code_of(definition))) <= room:
-                shown.append(self.definition(definition))
+        for definition in dict.fromkeys([*(case.symptom.route or ()), *wanted]):
+            if (size := len(case.code_of(definition))) <= room:
+                shown.append(definition)
                 room -= size
+        return sorted(shown, key=lambda each: (each.path, each.start_line))
+
+    def with_callees(self, version: Version, options: Sequence[str] = ()) -> str:
+        shown = [self.definition(each) for each in self.callees(version, options)]
         return "\n\n".join([self.listing(version), *["For reference:"] * bool(shown), *shown])
 
 

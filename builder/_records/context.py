@@ -12,7 +12,8 @@ class Definition(Record, frozen=True, kw_only=True):
     start_line: int
     text: str
     # "callee" and "caller" of the faulty function; "sibling", called by a caller; "neighbour" in
-    # the file; or "added", which only the fixed code calls.
+    # the file; or "added", which only the fixed code calls. A regression "test" as a whole, and a
+    # "helper" of one, stand as they do in the fix, and have the test's name as their symbol.
     relation: str
 
 

@@ -51,7 +51,10 @@ def _overtaken(database: Database, repo: str) -> set[str]:
     query = """SELECT commit_id, fingerprint, committed_at, date, record FROM candidates c
         CROSS JOIN commits m ON (m.repo, m.id) = (c.repo, c.commit_id) WHERE c.repo = ?"""
     decode = msgspec.json.Decoder(_Site).decode
-    fixes = [(*row[:2], row[2:4], decode(row[4])) for row in database.rows(query, repo)]
+    fixes = [
+        (commit, fingerprint, (committed_at, date), decode(record))
+        for commit, fingerprint, committed_at, date, record in database.rows(query, repo)
+    ]
     by_symbol = defaultdict(list)
     for _, fingerprint, when, main in fixes:
         for site in (main, *main.other_sites):

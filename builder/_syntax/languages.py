@@ -59,6 +59,7 @@ class Settings(_Table, frozen=True, kw_only=True):
     generated: str
     decoder: str = ""
     declare_first: bool = False
+    implicit_receiver: bool = False
     ignored: str = ""
     stand_ins: tuple[tuple[str, str], ...] = ()
     landmarks: str = ""

@@ -122,7 +122,9 @@ def test_without_a_symptom_there_is_no_item():
 
 
 def test_backticks_in_code_cannot_end_its_block():
-    defect, context = mined(CODE.replace("5", "len('```')"), "* rate", "* rate * 2")
+    defect, context = mined(
+        CODE.replace("5", "len('```')"), "* rate", "* rate * 9", added={"tests/test_price.py": TEST}
+    )
     items = build_items(defect, context, None, 0)
     assert items
     assert all("````python\n" in item.question for item in items)

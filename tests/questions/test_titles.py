@@ -1,6 +1,6 @@
 import pytest
 
-from builder._questions import symptoms
+from builder._questions import listings
 from builder._questions.balance import preferred_designs
 from builder._questions.unported import DRAFTS
 from builder._questions.view import View
@@ -23,7 +23,7 @@ FIX = ("region.fee", "region.postage")
 
 def listing(path, name, text):
     test = RegressionTest(path=path, name=name, text=text, added=(), is_whole=True)
-    return symptoms.test_listing(mined(CODE, *FIX)[0], test).split("\n", 1)[1].removesuffix("\n```")
+    return listings.test_listing(mined(CODE, *FIX)[0], test).split("\n", 1)[1].removesuffix("\n```")
 
 
 @pytest.mark.parametrize(

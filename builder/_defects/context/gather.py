@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from builder._defects.context.project import Found, Project, owner_of
+from builder._defects.context.helpers import test_definitions
+from builder._defects.context.project import Found, Project
 from builder._records import Context, Defect, Definition, Objects
 from builder._syntax.calls import Usage, calls_of
 from builder._syntax.languages import Language, language_named
+from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import parse_function
 
 _LONGEST_DEFINITION = 120
-_CALLEES, _CALLERS, _SIBLINGS = 8, 4, 4
+_CALLEES, _CALLERS, _SIBLINGS = 12, 4, 4
+_CALLS = 24
+_INFERRED = ("var", "auto", "auto&", "auto*")
 # Lines above and below the defect in which a function is its neighbour.
 _REACH = 60
 
@@ -60,16 +64,30 @@ class _Gathering:
     def called_by(self, text: str, path: str) -> dict[str, Usage]:
         return _first_calls(self.project.file(path).language, text)
 
+    def resolve(
+        self, project: Project, call: Usage, text: str, path: str, symbol: str
+    ) -> Found | None:
+        """What a call in a function reaches."""
+        function = parse_function(project.file(path).language, text)
+        locals_ = {each.name: each for each in scopes_of(function).locals} if function else {}
+        if not call.receiver and call.name in locals_:
+            return None
+        receiver = locals_.get(call.receiver)
+        declared = receiver.declared_type if receiver else ""
+        return project.definition(call, path, symbol, "" if declared in _INFERRED else declared)
+
     def callees(self, text: str, path: str, symbol: str) -> Iterator[Found]:
-        for call in islice(self.called_by(text, path).values(), 16):
-            if found := self.project.definition(call, path, owner_of(symbol)):
+        for call in islice(self.called_by(text, path).values(), _CALLS):
+            if found := self.resolve(self.project, call, text, path, symbol):
                 yield found
 
-    def callers(self, name: str, path: str) -> Iterator[Found]:
+    def callers(self, name: str, path: str, start_line: int) -> Iterator[Found]:
         for found in self.project.users(name, path):
             is_short = found.span.end - found.span.start <= _LONGEST_DEFINITION
             call = self.called_by(found.text, found.path).get(name) if is_short else None
-            if call and found.span.name != name:
+            place = (found.text, found.path, found.span.symbol)
+            reached = self.resolve(self.project, call, *place) if call else None
+            if reached and (reached.path, reached.span.start + 1) == (path, start_line):
                 yield found
 
     def take(self, candidates: Iterator[Found], relation: str, most: int) -> list[Found]:
@@ -90,14 +108,17 @@ def gather(defect: Defect, objects: Objects) -> Context:
     for site in defect.sites:
         gathering.take(gathering.callees(site.before, site.path, site.symbol), "callee", _CALLEES)
     name = defect.symbol.replace("::", ".").rpartition(".")[2]
-    callers = gathering.take(gathering.callers(name, defect.path), "caller", _CALLERS)
+    callers = gathering.take(
+        gathering.callers(name, defect.path, defect.start_line), "caller", _CALLERS
+    )
     for caller in callers[:2]:
         gathering.take(
             gathering.callees(caller.text, caller.path, caller.span.symbol), "sibling", _SIBLINGS
         )
     gathering.take(gathering.neighbours(defect), "neighbour", 6)
     _add_what_the_fix_calls(gathering, defect, objects)
-    return Context(definitions=tuple(gathering.definitions))
+    tests = test_definitions(defect, objects, gathering.language)
+    return Context(definitions=(*gathering.definitions, *tests))
 
 
 def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Objects) -> None:
@@ -108,6 +129,8 @@ def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Obje
         if names := [name for name in new if name not in old and name not in known]:
             fixed = Project(objects, defect.commit, gathering.language, site.after_path)
             for name in names[:4]:
-                found = fixed.definition(new[name], site.after_path, owner_of(site.symbol))
+                found = gathering.resolve(
+                    fixed, new[name], site.after, site.after_path, site.symbol
+                )
                 if found and found.span.symbol not in [each.symbol for each in defect.sites]:
                     gathering.add(found, "added")

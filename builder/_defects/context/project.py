@@ -70,10 +70,8 @@ def owner_of(symbol: str) -> str:
     return symbol.replace("::", ".").rpartition(".")[0]
 
 
-def _could_answer(call: Usage, path: str, span: Span) -> bool:
-    """A call such as `Math.floorMod` or `os.getEnv` names the class or module that it reaches."""
-    qualifier = call.receiver.replace("::", ".").rpartition(".")[2]
-    return not call.is_static or qualifier in re.findall(r"\w+", f"{path} {span.symbol}")
+def _encloses(owner: str, symbol: str) -> bool:
+    return not owner or f"{symbol.replace('::', '.')}.".startswith(f"{owner}.")
 
 
 def _arity(file: SourceFile, span: Span) -> int | None:
@@ -93,17 +91,25 @@ def _nearest_first(paths: Iterable[str], home: str) -> Iterator[str]:
 
 
 class Project:
-    """The source files of one language at one commit, nearest to `home` first."""
+    """The files of one language and one role at one commit, nearest to `home` first."""
 
-    def __init__(self, objects: Objects, commit: str, language: Language, home: str) -> None:
+    def __init__(
+        self,
+        objects: Objects,
+        commit: str,
+        language: Language,
+        home: str,
+        role: str = "source",
+        most_files: int = _NEAREST_FILES,
+    ) -> None:
         self._objects = objects
         self._language = language
         grammars = language.settings.grammars
         extensions = tuple(each for grammar in grammars for each in grammar.extensions)
         self._blobs = objects.files(commit)
         paths = _nearest_first(self._blobs, home)
-        sources = (p for p in paths if p.endswith(extensions) and file_role(p) == "source")
-        self._paths = list(islice(sources, _NEAREST_FILES))
+        sources = (p for p in paths if p.endswith(extensions) and file_role(p) == role)
+        self._paths = list(islice(sources, most_files))
 
     def _bytes(self, path: str) -> bytes:
         return _BLOBS.read(self._blobs.get(path, ""), self._objects)
@@ -113,20 +119,53 @@ class Project:
         language = self._language if same else language_of(path) or self._language
         return _source_file(language, self._bytes(path))
 
-    def definition(self, call: Usage, user: str, owner: str) -> Found | None:
-        """The function that a call reaches from file `user` and class `owner`, if that is clear."""
-        if call.is_foreign and not is_distinctive(call.name):
+    def paths_naming(self, name: str) -> list[str]:
+        word = name.encode()
+        return [path for path in self._paths if word in self._bytes(path)]
+
+    def definition(self, call: Usage, user: str, caller: str, declared: str = "") -> Found | None:
+        """The function that a call reaches from file `user` and symbol `caller`, if that is sure.
+
+        `declared` is the type of the call's receiver, where the code states it.
+        """
+        if call.is_foreign and not (is_distinctive(call.name) or call.is_static or declared):
             return None
+        found: list[Found] = []
         for path in self._likely_homes(call.name, user):
             file = self.file(path)
-            spans = [span for span in file.functions_named(call.name) if not span.is_test]
-            if spans := [span for span in spans if _could_answer(call, path, span)]:
-                own = [span for span in spans if owner_of(span.symbol) == owner]
-                spans = own if own and not call.is_foreign else spans
-                if len(spans) > 1:
-                    spans = [span for span in spans if _arity(file, span) == call.arity]
-                return Found(path, file, spans[0]) if len(spans) == 1 else None
-        return None
+            named = (Found(path, file, s) for s in file.functions_named(call.name) if not s.is_test)
+            here = [each for each in named if self._answers(call, user, caller, declared, each)]
+            own = [each for each in here if _encloses(owner_of(each.span.symbol), caller)]
+            if own and path == user and not call.is_foreign:
+                innermost = max(len(each.span.symbol) for each in own)
+                found = [each for each in own if len(each.span.symbol) == innermost]
+                break
+            found += here
+        if len(found) > 1 and len({(each.path, each.span.symbol) for each in found}) == 1:
+            found = [each for each in found if _arity(each.file, each.span) == call.arity]
+        return found[0] if len(found) == 1 else None
+
+    def _answers(self, call: Usage, user: str, caller: str, declared: str, found: Found) -> bool:
+        """Whether a call could reach a function of its name, rather than a namesake."""
+        owner = owner_of(found.span.symbol)
+        kind = owner.rpartition(".")[2]
+        text = self.file(user).text
+        is_known = bool(kind and re.search(rf"\b{re.escape(kind)}\b", text))
+        if declared:
+            return kind in re.findall(r"\w+", declared)
+        if call.is_static:
+            # A call such as `Math.floorMod` or `os.getEnv` names the class or module it reaches.
+            qualifier = call.receiver.replace("::", ".").rpartition(".")[2]
+            return qualifier in re.findall(r"\w+", f"{found.path} {found.span.symbol}")
+        if call.receiver:
+            return is_known and (is_distinctive(call.name) or not call.is_foreign)
+        if not kind:
+            is_imported = re.search(rf"\b{re.escape(call.name)}\b(?![(!?])", text)
+            return found.path == user or is_distinctive(call.name) or bool(is_imported)
+        if self._language.settings.implicit_receiver:
+            return _encloses(owner, caller) or (is_known and is_distinctive(call.name))
+        # With no receiver, only an inner function can be meant, and no method.
+        return _encloses(owner, caller) and bool(found.file.functions_named(kind))
 
     def _likely_homes(self, name: str, user: str) -> Iterator[str]:
         yield user
@@ -137,7 +176,7 @@ class Project:
             (not mentioned, path)
             for path in self._paths
             if path != user and word in self._bytes(path) and defines.search(self._bytes(path))
-            if (mentioned := _stem(path) in text) or is_distinctive(name)
+            if (mentioned := stem_of(path) in text) or is_distinctive(name)
         ]
         homes.sort(key=lambda home: home[0])
         yield from (path for _, path in homes[:_PARSED_PER_NAME])
@@ -149,7 +188,7 @@ class Project:
             path
             for path in self._paths
             if path != home and word in self._bytes(path)
-            if is_distinctive(name) or _stem(home) in self._bytes(path)
+            if is_distinctive(name) or stem_of(home) in self._bytes(path)
         ]
         for path in [*others[:_PARSED_PER_NAME], home]:
             file = self.file(path)
@@ -158,5 +197,5 @@ class Project:
 
 
 @lru_cache(maxsize=12096)
-def _stem(path: str) -> bytes:
+def stem_of(path: str) -> bytes:
     return PurePosixPath(path).stem.encode()

@@ -1,43 +1,102 @@
 """`detect`: whether one version has the bug. Its twin shows the other version."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from builder._questions.case import Case
+from builder._questions.titles import stems
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
-from builder._syntax.lines import words
+from builder._records import Version
+from builder._syntax.calls import usage_at
+from builder._syntax.lines import tokens
+from builder._syntax.scopes import scopes_of
+from builder._syntax.tree import Function, Node
 
-_YES, _NO = "Yes, this version has the bug.", "No, in this version it is fixed."
+_CHOICES = ("Yes, this version has the bug.", "No, in this version it is fixed.")
+# What code gains when it is made more careful.
+_PRECAUTIONS = ("branch", "conditional", "handler", "throw")
+_PROJECT_NAME = re.compile(r"^_|^[A-Z][A-Z_\d]{2,}$")
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    if not case.symptom.is_specific or _can_be_searched_for(case):
+    if not case.symptom.can_be_followed or _can_be_searched_for(case) or _looks_more_careful(case):
         return
     base = case.random("detect").randrange(2)
 
-    def twin(view: View, answer: int) -> Twin:
-        when = ("before", "after")[answer]
-        return Twin(
-            symptom=case.symptom.text,
-            code=view.with_callees((case.faulty, case.fixed)[answer]),
-            answer=answer,
-            rationales=tuple(
-                f"{'Right' if n == answer else 'Wrong'}: this is the code from {when} the fix."
-                for n in range(2)
-            ),
-            is_base=answer == base,
+    def write(view: View) -> TwinSet | None:
+        listings = [view.with_callees(version) for version in (case.faulty, case.fixed)]
+        if not _shows_what_differs(case, view):
+            return None
+        twins = [
+            Twin(
+                symptom=case.symptom.text,
+                code=listings[answer],
+                answer=answer,
+                rationales=tuple(
+                    f"{'Right' if n == answer else 'Wrong'}: this is the code from {when} the fix."
+                    for n in range(2)
+                ),
+                is_base=answer == base,
+            )
+            for answer, when in enumerate(("before", "after"))
+        ]
+        return TwinSet(
+            task="detect",
+            introduction=f"The {case.language.settings.title} code below had a bug at one time.",
+            ask="Does this version of the code have that bug?",
+            choices=_CHOICES,
+            twins=tuple(twins),
+            rests_on_runs=bool(case.symptom.failing),
         )
 
-    yield lambda view: TwinSet(
-        task="detect",
-        introduction=f"The {case.language.settings.title} code below had a bug at one time.",
-        ask="Does this version of the code have that bug?",
-        choices=(_YES, _NO),
-        twins=(twin(view, 0), twin(view, 1)),
-    )
+    yield write
 
 
 def _can_be_searched_for(case: Case) -> bool:
-    """Whether a word of the symptom stands in one version alone, so that a search would tell."""
-    differing = words(" ".join(case.faulty)) ^ words(" ".join(case.fixed))
-    return any(len(word) > 3 for word in differing & case.symptom.words)
+    """Whether a word or a number of the symptom stands in one version alone."""
+
+    def terms(text: str) -> set[str]:
+        return stems(text) | set(re.findall(r"\b\d{2,}\b|\b0x\w+|\\\w", text))
+
+    differing = terms(" ".join(case.faulty)) ^ terms(" ".join(case.fixed))
+    return not differing.isdisjoint(terms(case.symptom.quoted))
+
+
+def _looks_more_careful(case: Case) -> bool:
+    """Whether one version has all the guards, or nearly, so that a glance would prefer it."""
+    faulty = [node for place in case.places for node in place.faulty.find(*_PRECAUTIONS)]
+    fixed = [node for place in case.places for node in place.fixed.find(*_PRECAUTIONS)]
+    fewer, more = sorted((len(faulty), len(fixed)))
+    kinds = [{role for node in nodes for role in node.roles} for nodes in (faulty, fixed)]
+    return more > 1.5 * fewer or bool((kinds[0] ^ kinds[1]) & {"handler", "throw"})
+
+
+def _shows_what_differs(case: Case, view: View) -> bool:
+    """Whether each part of the project that only one version uses is there to be read."""
+    known = {each.name for each in case.definitions("callee", "added")}
+    known -= {place.site.symbol for place in case.places}
+    for place in case.places:
+        sides: list[tuple[Function, Function, Version]] = [
+            (place.faulty, place.fixed, case.faulty),
+            (place.fixed, place.faulty, case.fixed),
+        ]
+        for function, other, version in sides:
+            shown = {each.name for each in view.callees(version)}
+            extra = Counter(tokens(function.text)) - Counter(tokens(other.text))
+            names = (node for node in function.find("name") if node.text in extra)
+            if any(
+                n.text not in shown and _is_of_project(function, other, n, known) for n in names
+            ):
+                return False
+    return True
+
+
+def _is_of_project(function: Function, other: Function, name: Node, known: set[str]) -> bool:
+    if name.has("call.name") and name.text in known:
+        return True
+    if name.text in tokens(other.text) or scopes_of(function).resolve(name):
+        return False
+    is_own = name.has("member.name") and not usage_at(function, name).is_foreign
+    return is_own or bool(_PROJECT_NAME.search(name.text))

@@ -8,8 +8,9 @@ import re
 
 from builder._questions.case import Case
 from builder._questions.drafts import Question
+from builder._questions.listings import test_listing
 from builder._questions.printing import fenced
-from builder._questions.symptoms import failure_text, test_listing
+from builder._questions.symptoms import failure_text
 from builder._questions.tasks.repair import near_misses
 from builder._questions.view import View
 from builder._records import CaseResult, RegressionTest, Version

@@ -1,0 +1,108 @@
+"""Prints a regression test with what it rests on, and tells how it gets to the faulty code."""
+
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from builder._privacy import scrubbed
+from builder._questions.printing import dedented, fenced
+from builder._questions.titles import without_telling_title
+from builder._records import Context, Defect, Definition, RegressionTest
+from builder._syntax.comments import without_comments
+from builder._syntax.languages import Language, language_named, language_of
+
+_HELPER_CHARACTERS = 2500
+_NUMBERED = re.compile(r"(?i)(?<![a-z])((?:test_?)?(?:issue|bug|gh|ticket|pr))[-_ #]*\d{2,}")
+_TICKET_IN_NAME = re.compile(r"(?<=\b[Tt]est)(\w*?)_?\d{3,}")
+_CONSTRUCTORS = frozenset({"__init__", "__new__", "__construct", "constructor", "initialize"})
+
+
+class Helpers(NamedTuple):
+    definitions: tuple[Definition, ...]
+    # False if one that is called for was too long.
+    is_complete: bool
+
+
+def test_listing(defect: Defect, test: RegressionTest) -> str:
+    """A test without its comments, which explain the fix, and without issue numbers."""
+    if not test.name:
+        lines = [line for line in test.text.split("\n") if not re.match(r"\s*(#|//|--) ", line)]
+        name = _anonymous(PurePosixPath(test.path).name)
+        return f"In `{name}`:\n" + fenced(dedented(_anonymous("\n".join(lines))))
+    language = _language(defect, test.path)
+    code = without_telling_title(defect, test, without_comments(language, test.text))
+    return fenced(dedented(_anonymous(code)), language.name)
+
+
+def helpers_of(context: Context, tests: list[RegressionTest], text: str = "") -> Helpers:
+    """What these tests use of the test suite, or what `text` does, if it is made from them."""
+    owners = {test.name for test in tests}
+    waiting = [d for d in context.definitions if d.relation == "helper" and d.symbol in owners]
+    names = _names(text or " ".join(test.text for test in tests))
+    found: dict[tuple[str, int], Definition] = {}
+    room, is_complete = _HELPER_CHARACTERS, True
+    while used := [each for each in waiting if each.name in names]:
+        waiting = [each for each in waiting if each not in used]
+        for each in used:
+            if (each.path, each.start_line) in found:
+                continue
+            if each.text and len(each.text) <= room:
+                found[each.path, each.start_line] = each
+                room -= len(each.text)
+                names |= _names(each.text)
+            else:
+                is_complete = False
+    return Helpers(tuple(found[place] for place in sorted(found)), is_complete)
+
+
+def helper_listing(defect: Defect, helpers: Helpers) -> str:
+    if not helpers.definitions:
+        return ""
+    language = _language(defect, helpers.definitions[0].path)
+    parts = [dedented(without_comments(language, each.text)) for each in helpers.definitions]
+    code = _NUMBERED.sub(r"\1", "\n\n".join(parts))
+    return f"From the test suite:\n{fenced(code, language.name)}"
+
+
+def route_to_fault(defect: Defect, context: Context, code: str) -> tuple[Definition, ...] | None:
+    """The callers through which test code gets to a faulty function: none if it calls it itself.
+
+    None if no such way can be seen.
+    """
+    if any(_calls(code, site.symbol) for site in defect.sites):
+        return ()
+    callers = [each for each in context.definitions if each.relation == "caller"]
+    return tuple(each for each in callers if _calls(code, each.symbol))[:2] or None
+
+
+def _calls(code: str, symbol: str) -> bool:
+    *owners, name = symbol.replace("::", ".").split(".")
+    # A constructor or an operator is reached through its class.
+    if owners and (name in _CONSTRUCTORS or name.endswith("__")):
+        name = owners[-1]
+    return bool(re.search(rf"(?<![\w\"']){re.escape(name)}(?![\w\"'])(?! *=[^=])", _body(code)))
+
+
+def _body(code: str) -> str:
+    """Without titles, which often name a function that is never called."""
+    return re.sub(r"""(?m)\b(?:it|test|describe|Run)\(? *(["'`]).*?\1|\b(?:def|fn) \w+""", "", code)
+
+
+def _names(code: str) -> set[str]:
+    return set(re.findall(r"\w+", code))
+
+
+def _language(defect: Defect, path: str) -> Language:
+    """A project's tests need not be in its own language."""
+    language = language_named(defect.language, path)
+    return language if path.endswith(language.grammar.extensions) else language_of(path) or language
+
+
+def _anonymous(code: str) -> str:
+    """Only a test's heading is scrubbed as prose: its body may hold addresses and ids as data."""
+    lines = _NUMBERED.sub(r"\1", code).split("\n")
+    for number, line in enumerate(lines[:3]):
+        if re.search(r"(?i)\b(?:test\w*|it|specify|fact|theory|workitem)\b", line):
+            is_titled = re.search(r"#\d|github\.com|\b[A-Z]{2,}-\d{2,}", line)
+            lines[number] = _TICKET_IN_NAME.sub(r"\1", scrubbed(line) if is_titled else line)
+    return "\n".join(lines)
