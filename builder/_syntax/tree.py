@@ -233,6 +233,14 @@ def parse_function(language: Language, text: str) -> Function | None:
     return _parse(language, text)
 
 
+def parse_file(language: Language, text: str) -> Node | None:
+    """A whole file, or some statements. None if it nests too deeply."""
+    tree = language.parse(text)
+    captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
+    roles = tree_sitter.QueryCursor(language.roles_query).captures(tree)
+    return _convert(tree, _roles_by_node(captures | roles), text, 0)
+
+
 def _parse(language: Language, text: str) -> Function | None:
     for opening, closing in language.settings.frames:
         tree, captures = outlined(language, opening + text + closing)

@@ -1,0 +1,1 @@
+"""From a regression test to variations and grids of its inputs."""
