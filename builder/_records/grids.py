@@ -11,6 +11,14 @@ class Condition(Record, frozen=True, kw_only=True):
     cells: int
 
 
+class Example(Record, frozen=True, kw_only=True):
+    """One cell in which the fix changes the result."""
+
+    values: dict[str, str]
+    before: str
+    after: str
+
+
 class Grid(Record, frozen=True, kw_only=True):
     # The scenario, as a parametrised test.
     text: str
@@ -21,6 +29,10 @@ class Grid(Record, frozen=True, kw_only=True):
     difficulty: int
     # The widest conditions under which they do, widest first.
     conditions: tuple[Condition, ...]
+    # The hole that says most about them, and the count for each of its values.
+    hole: str
+    counts: dict[str, int]
+    example: Example | None = None
 
 
 class Siblings(Record, frozen=True, kw_only=True):

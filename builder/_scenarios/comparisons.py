@@ -115,7 +115,9 @@ class Comparer:
         for design, (old, first), (new, second) in zip(designs, *answers, strict=False):
             if old is None or new is None:
                 continue
-            if not design.holes or (len(old) == len(new) == 8 * design.cells and (old + new).isascii()):
+            if not design.holes or (
+                len(old) == len(new) == 8 * design.cells and (old + new).isascii()
+            ):
                 yield Comparison(design, old, new, first + second)
 
 

@@ -64,7 +64,9 @@ def prunings(table: Truths) -> Iterator[tuple[Selection, int]]:
         sizes = {}
         for axis, number in likeliest:
             count = len(kept[axis])
-            rest = sizes[axis, number] = difficulty(np.delete(current, kept[axis].index(number), axis))
+            rest = sizes[axis, number] = difficulty(
+                np.delete(current, kept[axis].index(number), axis)
+            )
             losses[axis, number] = math.log(size / max(rest, 0.01)) / math.log(count / (count - 1))
         axis, number = min(sizes, key=losses.__getitem__)
         kept = (*kept[:axis], tuple(n for n in kept[axis] if n != number), *kept[axis + 1 :])

@@ -67,7 +67,11 @@ class Editor:
         kind, parts = design.template.slots[s].kind, list(design.slots[s])
         if kind in ("number", "truth"):
             is_fixed = len(parts[0]) == 1
-            return design.with_slot(s, [(self._other(design, s, parts[0][0]),)]) if is_fixed else design
+            return (
+                design.with_slot(s, [(self._other(design, s, parts[0][0]),)])
+                if is_fixed
+                else design
+            )
         parts = self._split(parts) if kind == "text" else parts
         fixed = [p for p, part in enumerate(parts) if len(part) == 1]
         if not fixed:
@@ -164,7 +168,8 @@ class Editor:
     def _slot(self, design: Design) -> int:
         slots = design.template.slots
         weights = [
-            _WEIGHTS[slot.kind] * (min(len(slot.parts[0]), 24) / 8 + 0.2 if slot.kind == "text" else 1)
+            _WEIGHTS[slot.kind]
+            * (min(len(slot.parts[0]), 24) / 8 + 0.2 if slot.kind == "text" else 1)
             for slot in slots
         ]
         return self._source.choices(range(len(slots)), weights)[0]
@@ -229,7 +234,9 @@ def _is_short(value: str) -> bool:
 
 def _ordered(values: Iterable[str]) -> Part:
     """An order that says nothing of what the values do."""
-    return tuple(sorted(values, key=lambda v: (0, int(v), v) if _NUMBER.fullmatch(v) else (1, 0, v)))
+    return tuple(
+        sorted(values, key=lambda v: (0, int(v), v) if _NUMBER.fullmatch(v) else (1, 0, v))
+    )
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:

@@ -1,35 +1,85 @@
 """From a survey to sibling grids on each rung, each of them confirmed and with its code."""
 
 import random
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from builder._records import Siblings
-from builder._scenarios.listings import UnfairError, Version, listing
+from builder import _limits
+from builder._records import Example, Siblings
+from builder._scenarios.comparisons import Comparer
+from builder._scenarios.listings import Change, Reached, UnfairError
 from builder._scenarios.search import climb
-from builder._scenarios.siblings import cuts
-from builder._scenarios.variations import Survey
+from builder._scenarios.siblings import Cut, cuts
+from builder._scenarios.summaries import summary
+from builder._scenarios.templates import Design
+from builder._scenarios.variations import Survey, shortest_differing
 
 
 def grids(
-    found: Survey,
-    versions: tuple[Version, Version],
-    changed: Collection[str],
-    seconds: float,
-    source: random.Random,
-) -> Iterator[Siblings]:
-    """`versions` are the bug and the fix, which differ in the `changed` files."""
-    comparer = found.comparer
-    if not (chosen := cuts(climb(found, seconds, source), source)):
-        return
+    found: Survey, change: Change, samples: Sequence[Reached], seconds: float, source: random.Random
+) -> list[Siblings]:
+    """`samples` are the lines that some variations reached in the fix."""
+    if samples and not _may_be_fair(found, change, samples):
+        return []
+    chosen = cuts(climb(found, seconds, source), source)
+    confirmed = list(_confirmed(chosen, found.comparer, change, 2 * seconds))
+    examples = _examples([cut for cut, *_ in confirmed], found.comparer, source)
+    return [
+        Siblings(
+            grids=tuple(
+                summary(grid, table, examples.get(grid), source) for grid, table in cut.grids
+            ),
+            code=code,
+            patch=patch,
+        )
+        for cut, code, patch in confirmed
+    ]
+
+
+def _may_be_fair(found: Survey, change: Change, samples: Sequence[Reached]) -> bool:
+    """Saves the search where even one cell rests on what cannot be shown."""
+    for seed in shortest_differing(found.comparisons, 1):
+        for reached in samples:
+            with suppress(UnfairError):
+                change.listing(seed.design.template, found.comparer.path, {}, reached)
+                return True
+    return False
+
+
+def _confirmed(
+    chosen: Sequence[Cut], comparer: Comparer, change: Change, seconds: float
+) -> Iterator[tuple[Cut, dict[str, str], str]]:
+    """Those whose every cell ends as it did before, with their code and patch."""
     unions = [cut.source.design.keeping(cut.union) for cut in chosen]
-    for cut, (again, *runs) in zip(chosen, comparer.confirm(unions, 2 * seconds), strict=True):
+    runs = comparer.confirm(unions, seconds) if chosen else ()
+    for cut, (again, bug, fix) in zip(chosen, runs, strict=True):
         first = cut.source.results[np.ix_((0, 1), *cut.union)]
-        if again is None or not np.array_equal(first.ravel(), again.results.ravel()):
-            continue
-        reached = {version: run.reached or {} for version, run in zip(versions, runs, strict=True)}
-        with suppress(UnfairError):
-            code, patch = listing(again.design.template, comparer.path, reached, changed)
-            yield Siblings(grids=cut.grids(source), code=code, patch=patch)
+        if again and bug.reached and fix.reached and np.array_equal(first.flat, again.results.flat):
+            template = again.design.template
+            with suppress(UnfairError):
+                yield cut, *change.listing(template, comparer.path, bug.reached, fix.reached)
+
+
+def _examples(
+    chosen: Sequence[Cut], comparer: Comparer, source: random.Random
+) -> dict[Design, Example]:
+    """A grid's results are kept as hashes, so one cell of each is run again to see its own."""
+    cells = {
+        grid: source.choice(np.argwhere(table).tolist())
+        for cut in chosen
+        for grid, table in cut.grids
+    }
+    designs = {grid: grid.keeping([[number] for number in cell]) for grid, cell in cells.items()}
+    shown = {each.design: each for each in comparer.compare(list(designs.values()), 1)}
+    return {
+        grid: Example(
+            values={name: values[n] for (name, values), n in zip(grid.columns, cell, strict=True)},
+            before=each.bug,
+            after=each.fix,
+        )
+        for grid, cell in cells.items()
+        if (each := shown.get(designs[grid]))
+        and max(len(each.bug), len(each.fix)) <= _limits.VARIATION_RESULT_CHARACTERS
+    }

@@ -3,7 +3,9 @@
 import difflib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 
+from builder import _limits
 from builder._scenarios.dialects import dialect_of
 from builder._scenarios.dialects.base import Dialect, Import, Read
 from builder._scenarios.pieces import EXPORTS, File, Key, Piece
@@ -12,6 +14,7 @@ from builder._syntax import file_role
 from builder._syntax.tree import Node
 
 Reached = Mapping[str, Collection[int]]
+_UNSTEADY = "it may depend on the clock, the locale or chance"
 _CONSTRUCTORS = {"__init__", "__new__", "__init_subclass__", "__post_init__", "constructor"}
 
 
@@ -36,29 +39,33 @@ class Version:
         return self._files[path]
 
 
-def listing(
-    template: Template,
-    test_path: str,
-    versions: Mapping[Version, Reached],
-    changed: Collection[str],
-) -> tuple[dict[str, str], str]:
-    """Each file's code in the first version, and the patch that makes it the second's."""
-    if template.dialect.UNSTEADY.search(template.body):
-        raise UnfairError("it may depend on the clock, the locale or chance")
-    if not any(reached.get(path) for reached in versions.values() for path in changed):
-        raise UnfairError("the changed code was not seen to run")
-    bug, fix = versions
-    kept = set[Key]()
-    for version, reached in versions.items():
-        kept |= _Needs(version, reached, template, test_path).kept
-    for path in changed:
-        kept |= _differing(bug.file(path), fix.file(path))
-    code, patch = {}, list[str]()
-    for path in sorted({path for path, *_ in kept}):
-        code[path] = bug.file(path).printed(kept)
-        before, after = code[path].split("\n"), fix.file(path).printed(kept).split("\n")
-        patch += difflib.unified_diff(before, after, path, path, lineterm="")
-    return code, "\n".join(patch)
+@dataclass(frozen=True)
+class Change:
+    bug: Version
+    fix: Version
+    # The files in which they differ.
+    paths: Collection[str]
+
+    def listing(
+        self, template: Template, test_path: str, on_bug: Reached, on_fix: Reached
+    ) -> tuple[dict[str, str], str]:
+        """Each file's code in the bug, and the patch that makes it the fix's."""
+        if template.dialect.UNSTEADY.search(template.body):
+            raise UnfairError(_UNSTEADY)
+        if not any(on_bug.get(path) or on_fix.get(path) for path in self.paths):
+            raise UnfairError("the changed code was not seen to run")
+        kept = _Needs(self.bug, on_bug, template, test_path).kept
+        kept |= _Needs(self.fix, on_fix, template, test_path).kept
+        for path in self.paths:
+            kept |= _differing(self.bug.file(path), self.fix.file(path))
+        code, patch = {}, list[str]()
+        for path in sorted({path for path, *_ in kept}):
+            code[path], after = (each.file(path).printed(kept) for each in (self.bug, self.fix))
+            rows = code[path].split("\n"), after.split("\n")
+            patch += difflib.unified_diff(*rows, path, path, lineterm="")
+        if sum(map(len, code.values())) > _limits.GRID_CODE_CHARACTERS:
+            raise UnfairError("it runs more code than a prompt holds")
+        return code, "\n".join(patch)
 
 
 def _differing(first: File, second: File) -> set[Key]:
@@ -120,7 +127,7 @@ class _Needs:
         if paths is None:
             raise UnfairError(f"it uses {entry.module}, which is not the project's")
         if dialect.UNSTEADY.search(f"{entry.module}.{entry.original}()"):
-            raise UnfairError("it may depend on the clock, the locale or chance")
+            raise UnfairError(_UNSTEADY)
         for each in paths:
             self._files[each] = self._version.file(each)
             wanted = self._variables[path] if entry.name == "*" else {entry.original or entry.name}
@@ -149,7 +156,7 @@ class _Needs:
             elif piece.imports:
                 continue
             elif node.has("call") and dialect.UNSTEADY.search(_called_text(node)):
-                raise UnfairError("it may depend on the clock, the locale or chance")
+                raise UnfairError(_UNSTEADY)
             elif node.has("name"):
                 variables.update([node.text] if node.is_variable else [])
                 self._members.update([node.text] if node.has("member.name", "shorthand") else [])

@@ -61,13 +61,14 @@ class File:
         return any(number in lines for span in spans for number in span)
 
     def printed(self, kept: Collection[Key]) -> str:
-        return "\n".join(self._printed(self._top, kept))
+        return "\n".join(self._printed(self._top, kept)).strip("\n")
 
     def _printed(self, pieces: Iterable[Piece], kept: Collection[Key]) -> Iterator[str]:
         for piece in (each for each in pieces if each.key in kept):
             node, body = piece.node, piece.body
             start = self._starts[self.line(node.start) - 1]
             start = start if node.source[start : node.start].isspace() else node.start
+            yield from [""] if piece.is_function or body else []
             if body is None:
                 yield _uncommented(node, start, node.end)
                 continue
@@ -82,15 +83,23 @@ class File:
         for node in parent.operands:
             name, imports = self.dialect.defined(node), self.dialect.imports(node)
             outer = list(self.dialect.outside_functions(node))
-            inner = next((n for n in outer if n.type in self.dialect.FUNCTIONS | self.dialect.CLASSES), None)
+            inner = next(
+                (n for n in outer if n.type in self.dialect.FUNCTIONS | self.dialect.CLASSES), None
+            )
             names = frozenset([name] if name else [each.name for each in imports] or _given(outer))
-            names = frozenset([EXPORTS]) if node.text.startswith("export default") and not name else names
+            names = (
+                frozenset([EXPORTS])
+                if node.text.startswith("export default") and not name
+                else names
+            )
             label = f"{owner.key[1] if owner else ''}.{','.join(sorted(names))}"
             self._seen[label] = self._seen.get(label, -1) + 1
             is_class = bool(name) and inner is not None and inner.type in self.dialect.CLASSES
             is_method = inner is not None and inner.has("assignment.value") and not is_class
             is_function = (bool(name) and not is_class) or is_method
-            piece = Piece((self.path, label, self._seen[label]), node, names, is_function, owner, imports)
+            piece = Piece(
+                (self.path, label, self._seen[label]), node, names, is_function, owner, imports
+            )
             pieces.append(piece)
             self.pieces.append(piece)
             if is_class and inner and inner.operands[-1].operands:

@@ -8,7 +8,6 @@ from itertools import combinations
 
 import numpy as np
 
-from builder._records import Condition, Grid
 from builder._scenarios import diagram
 from builder._scenarios.comparisons import Comparison
 from builder._scenarios.diagram import Selection, Truths
@@ -19,7 +18,6 @@ SIBLINGS = 5
 _SPREAD, _SPREAD_SHARE = 8, 0.04
 _LEAST_COUNT = 10
 _LEAST_DIFFICULTY = 4
-_CONDITIONS = 3
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,16 @@ class Cut:
     looseness: float
 
     @property
+    def grids(self) -> list[tuple[Design, Truths]]:
+        design, table = self.source.design, self.source.table
+        return [(design.keeping(kept), diagram.part(table, kept)) for kept in self.members]
+
+    @property
     def union(self) -> Selection:
         """The smallest grid that holds every sibling."""
-        return tuple(tuple(sorted({n for kept in axis for n in kept})) for axis in zip(*self.members, strict=True))
-
-    def grids(self, source: random.Random) -> tuple[Grid, ...]:
         return tuple(
-            _grid(self.source.design.keeping(kept), diagram.part(self.source.table, kept), source)
-            for kept in self.members
+            tuple(sorted({n for kept in axis for n in kept}))
+            for axis in zip(*self.members, strict=True)
         )
 
 
@@ -64,14 +64,15 @@ def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
 
 
 def _cuts_of(comparison: Comparison, kept: Selection, source: random.Random) -> Iterator[Cut]:
-    """Each sibling lacks a value, or two, of the same few holes."""
+    """Each sibling lacks some values of the same few holes."""
     table = comparison.table[np.ix_(*kept)]
     wide = [axis for axis, size in enumerate(table.shape) if size > 2]
-    for number in (2, 3, 4):
+    for number in (1, 2, 3, 4):
         sets = list(combinations(wide, number))
         for axes in source.sample(sets, min(len(sets), 3)):
+            lacking = {axis: source.randint(1, (table.shape[axis] - 1) // 2) for axis in axes}
             choices = [
-                list(combinations(range(size), size - (axis in axes) * (1 + (size > 5))))
+                list(combinations(range(size), size - lacking.get(axis, 0)))
                 for axis, size in enumerate(table.shape)
             ]
             if math.prod(map(len, choices)) > 20_000:
@@ -118,35 +119,3 @@ def _counts(
         if len(each) > 1:
             sums = np.stack([sums.take(kept, axis).sum(axis) for kept in each], axis)
     return np.asarray(sums)
-
-
-def _grid(design: Design, table: Truths, source: random.Random) -> Grid:
-    left, conditions = table.copy(), []
-    while left.any() and len(conditions) < _CONDITIONS:
-        cells = np.argwhere(left).tolist()
-        boxes = [_box(table, source.choice(cells), source) for _ in range(6)]
-        box = max(boxes, key=lambda each: int(left[np.ix_(*each)].sum()))
-        values = {
-            name: tuple(column[n] for n in sorted(numbers))
-            for (name, column), numbers in zip(design.columns, box, strict=True)
-            if len(numbers) < len(column)
-        }
-        conditions.append(Condition(values=values, cells=int(left[np.ix_(*box)].sum())))
-        left[np.ix_(*box)] = False
-    return Grid(
-        text=design.text,
-        cells=design.cells,
-        count=int(table.sum()),
-        difficulty=diagram.difficulty(table),
-        conditions=tuple(conditions),
-    )
-
-
-def _box(table: Truths, cell: Sequence[int], source: random.Random) -> list[list[int]]:
-    """Values around a cell, for all of whose combinations the table is true."""
-    box = [[number] for number in cell]
-    for axis in source.sample(range(table.ndim), table.ndim):
-        box[axis] = list(range(table.shape[axis]))
-        others = tuple(each for each in range(table.ndim) if each != axis)
-        box[axis] = np.flatnonzero(table[np.ix_(*box)].all(others)).tolist()
-    return box

@@ -70,7 +70,9 @@ class _TestFile:
 
     def programs(self) -> Iterator[list[str]]:
         """Each way through the file to an assertion, as the statements on the way."""
-        found = [n for n in self._root.walk() if self._overlaps(n, self._changed) and self._checks(n)]
+        found = [
+            n for n in self._root.walk() if self._overlaps(n, self._changed) and self._checks(n)
+        ]
         found.sort(key=lambda node: not self._overlaps(node, self._added))
         for node in found or self._in_loops_over_added_rows():
             for before, ending in product(self._ways_to(node, self._root), self._endings(node)):
@@ -90,7 +92,11 @@ class _TestFile:
         call = node.operands[0] if node.is_statement and len(node.operands) == 1 else None
         name = call.part("call.name") if call and call.has("call") else None
         function = self._helpers.get(name.text) if name else None
-        if call and function and any(self._dialect.subjects(n) is not None for n in function.walk()):
+        if (
+            call
+            and function
+            and any(self._dialect.subjects(n) is not None for n in function.walk())
+        ):
             return function, call
         return None
 

@@ -69,7 +69,9 @@ def _surveyed(
     repeated = {each.design: (each.bug, each.fix) for each in second}
     steady = {seed.design.template for seed in seeds}
     steady -= {s.design.template for s in seeds if repeated.get(s.design) != (s.bug, s.fix)}
-    comparisons = {each.design: each for each in (*first, *second) if each.design.template in steady}
+    comparisons = {
+        each.design: each for each in (*first, *second) if each.design.template in steady
+    }
     published = {each.fix for each in first if each.design in originals}
     return Survey(comparer, words, list(comparisons.values()), published) if steady else None
 
@@ -77,7 +79,9 @@ def _surveyed(
 def shortest_differing(comparisons: Sequence[Comparison], each: int) -> Iterator[Comparison]:
     """Some for each of the templates whose variations differ in the most ways."""
     differing = [one for one in comparisons if one.differs]
-    ways = Counter(t for t, *_ in dict.fromkeys((c.design.template, c.bug, c.fix) for c in differing))
+    ways = Counter(
+        t for t, *_ in dict.fromkeys((c.design.template, c.bug, c.fix) for c in differing)
+    )
     for template, _ in ways.most_common(_KEPT_TEMPLATES):
         own = [one for one in differing if one.design.template is template]
         yield from sorted(own, key=lambda one: one.design.length)[:each]
@@ -90,9 +94,11 @@ def variations(
     fresh = [each for each in found.comparisons if _is_readable(each, found.published)]
     # Short ones are likelier, and an error says less than a value does.
     fresh.sort(
-        key=lambda each: (len(each.design.text) + len(each.fix))
-        * source.uniform(1, 2)
-        * (1 + 2 * _is_error(each.fix))
+        key=lambda each: (
+            (len(each.design.text) + len(each.fix))
+            * source.uniform(1, 2)
+            * (1 + 2 * _is_error(each.fix))
+        )
     )
     distinct = list({(each.bug, each.fix): each for each in reversed(fresh)}.values())
     distinct.sort(key=fresh.index)

@@ -125,7 +125,9 @@ class JavaScript(Dialect):
         for node in statement.walk():
             names, source = re.findall(r"[\w$]+", node.text), f" from {last.text};"
             if node.type in ("import_specifier", "export_specifier") and names[0] != "type":
-                found.append(Import(names[-1], module, "import { ", node.text, " }" + source, names[0]))
+                found.append(
+                    Import(names[-1], module, "import { ", node.text, " }" + source, names[0])
+                )
             elif node.parent and node.parent.type == "import_clause" and "{" not in node.text:
                 found += [Import(names[-1], module, f"import {node.text}{source}")] if names else []
         is_star = statement.text.startswith("export *")
@@ -269,7 +271,9 @@ class JavaScript(Dialect):
         lines = ["// @ts-nocheck", head, self.driver]
         for name, (jobs, settings) in tasks.items():
             table = "[\n" + ",\n".join(jobs) + "\n]"
-            lines.append(f"builder_scenario({json.dumps(name)}, () => _drive({table}, {settings}));")
+            lines.append(
+                f"builder_scenario({json.dumps(name)}, () => _drive({table}, {settings}));"
+            )
         return "\n".join(lines) + "\n"
 
     def parametrised(self, name: str, holes: Holes, body: str) -> str:
