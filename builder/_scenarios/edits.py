@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 
 from builder._scenarios.dialects.base import Dialect
@@ -15,6 +15,8 @@ _TOKEN = re.compile(
     r"%[0-9A-Fa-f]{2}|\x1b\[[\d;]*m|&#?\w+;|</?[A-Za-z]\w*>|\r\n|[^\W\d_]+|\d+|.", re.S
 )
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
+_FRACTION = re.compile(r"-?[0-9]{1,9}\.[0-9]+")
+_STEPS = (-2, -1, -0.5, -0.25, 0.25, 0.5, 1, 2)
 _SEPARATORS = ("\n", "&", "/", " ", ",", ";", ">", ".")
 _PLAIN = ("a", "b", "x", "1", " ")
 _WEIGHTS = {"text": 4.0, "list": 4.0, "number": 2.0, "truth": 0.7}
@@ -200,6 +202,8 @@ class Editor:
             return self._source.choice(slot.parts)
         if _NUMBER.fullmatch(value):
             return str(self._number(int(value), is_signed=True))
+        if _FRACTION.fullmatch(value):
+            return str(round(float(value) + self._source.choice(_STEPS), 6))
         root = dialect.parse(f"_ = {value}")
         texts = [text for node in root.walk() if (text := dialect.string(node))] if root else []
         return dialect.quoted(self._text(texts[0], texts[0])) if texts else "0"
@@ -232,11 +236,10 @@ def _is_short(value: str) -> bool:
     return len(value) <= _LONGEST_VALUE
 
 
-def _ordered(values: Iterable[str]) -> Part:
+def _ordered(values: Collection[str]) -> Part:
     """An order that says nothing of what the values do."""
-    return tuple(
-        sorted(values, key=lambda v: (0, int(v), v) if _NUMBER.fullmatch(v) else (1, 0, v))
-    )
+    numbers = {each for each in values if _NUMBER.fullmatch(each) or _FRACTION.fullmatch(each)}
+    return (*sorted({*values} - numbers), *sorted(sorted(numbers), key=float))
 
 
 def _merged(parts: Iterable[Part]) -> list[Part]:

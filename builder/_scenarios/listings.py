@@ -1,6 +1,7 @@
 """The code that a reader needs to work out a grid: all that ran, and all that this names."""
 
 import difflib
+import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,10 @@ _CONSTRUCTORS = {"__init__", "__new__", "__init_subclass__", "__post_init__", "c
 
 class UnfairError(Exception):
     """A result rests on something that no reader could work out."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        logging.getLogger(__name__).debug("A grid is left out, since %s", reason)
 
 
 class Version:
@@ -126,8 +131,8 @@ class _Needs:
         paths = dialect.resolve(entry, path, self._version.read)
         if paths is None:
             raise UnfairError(f"it uses {entry.module}, which is not the project's")
-        if dialect.UNSTEADY.search(f"{entry.module}.{entry.original}()"):
-            raise UnfairError(_UNSTEADY)
+        if entry.module.removeprefix("node:") in dialect.UNSTEADY_MODULES:
+            raise UnfairError(f"{_UNSTEADY}: {entry.module}")
         for each in paths:
             self._files[each] = self._version.file(each)
             wanted = self._variables[path] if entry.name == "*" else {entry.original or entry.name}
@@ -156,7 +161,7 @@ class _Needs:
             elif piece.imports:
                 continue
             elif node.has("call") and dialect.UNSTEADY.search(_called_text(node)):
-                raise UnfairError(_UNSTEADY)
+                raise UnfairError(f"{_UNSTEADY}: {_called_text(node)}")
             elif node.has("name"):
                 variables.update([node.text] if node.is_variable else [])
                 self._members.update([node.text] if node.has("member.name", "shorthand") else [])

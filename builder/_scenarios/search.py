@@ -1,21 +1,20 @@
 """Climbs on difficulty: runs grids, prunes the best to what matters, and grows them again."""
 
-import os
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import cycle, islice
 
 from builder._scenarios import diagram
 from builder._scenarios.comparisons import Comparison
 from builder._scenarios.edits import Editor
+from builder._scenarios.relatives import Relatives
 from builder._scenarios.templates import Design, Template
 from builder._scenarios.variations import Survey, shortest_differing
 
 # For each round: the cells of a grid, and how many grids are tried if there is time.
 _ROUNDS = (
-    (100, 80),
+    (100, 48),
     (256, 36),
     (640, 18),
     (1_600, 9),
@@ -27,6 +26,10 @@ _ROUNDS = (
 # A parent is pruned to this share of its children's size.
 _PARENT_SHARE = 0.3
 _PARENTS = 4
+# Code that runs fast gets up to this many times the grids.
+_CHEAP = 4
+# The share of children whose scenario is changed as well as their values.
+_RELATIVES = 0.3
 # The search gives up after two rounds that together gain less than this.
 _LEAST_GAIN = 1.3
 # Running the chosen grids again under a tracer takes about this many times as long.
@@ -41,8 +44,7 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
     if not seeds:
         return []
     parents = [each.design for each in seeds]
-    parents += [design for each in seeds for design in _relatives(each, source)]
-    source.shuffle(parents)
+    relatives = Relatives(found.comparisons, source)
     # A lone cell pays for all that later ones find warm.
     cost = min(each.seconds for each in seeds) / 2
     best, peaks = list[Comparison](), [0, 0]
@@ -52,12 +54,16 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
             break
         allowed = min(max(seconds / 7, 2 * each_grid), left - each_grid * _CONFIRMATION)
         allowed = allowed if best else seconds / 7
-        count = min(most * max(round(seconds / 20), 1), int(allowed / each_grid)) if best else most
-        children = [editor.grown(parent, cells) for parent in islice(cycle(parents), max(count, 1))]
+        count = min(_CHEAP * most, int(allowed / each_grid)) if best else _CHEAP * most
+        children = [
+            editor.grown(relatives.of(parent, cells) if source.random() < _RELATIVES else parent, cells)
+            for parent in islice(cycle(parents), max(count, 1))
+        ]
         grids = comparer.compare([each for each in children if each.holes], allowed * 1.3)
         best += sorted(grids, key=lambda each: -each.difficulty)[: 2 * _PARENTS]
         best = sorted((each for each in best if each.difficulty), key=lambda each: -each.difficulty)
-        if not best or best[0].difficulty < _LEAST_GAIN * peaks[-2]:
+        is_dear = deadline - comparer.spent < seconds * 0.85 or len(peaks) > 5
+        if not best or (is_dear and best[0].difficulty < _LEAST_GAIN * peaks[-2]):
             break
         peaks.append(best[0].difficulty)
         cost = best[0].seconds / best[0].design.cells
@@ -90,32 +96,3 @@ def _parents(best: Sequence[Comparison], cells: float) -> list[Design]:
         if uses[design.template] <= _PARENTS // 2 and size >= 0.6 * pruned[0][0]:
             parents.append(design)
     return parents[:_PARENTS] or [best[0].design]
-
-
-def _relatives(seed: Comparison, source: random.Random) -> Iterator[Design]:
-    """The same scenario with one operation done twice, or with only part of its result shown."""
-    template, body = seed.design.template, seed.design.body
-    dialect, root = template.dialect, template.dialect.parse(body)
-    if not root:
-        return
-    *steps, last = root.operands
-    operations = [
-        each
-        for each in steps
-        if each.type == "expression_statement" and not each.find("binding")
-        if each.find("number", "string")
-    ]
-    bodies = [
-        f"{body[: each.end]}\n{each.text}{body[each.end :]}"
-        for each in source.sample(operations, min(len(operations), 2))
-    ]
-    calls = last.find("call.arguments") if last.text.startswith("show(") else []
-    value = calls[0].operands[0] if calls and calls[0].operands else None
-    is_sequence = seed.fix[:1] in ("'", '"', "`", "[") and seed.fix[:1] == seed.bug[:1]
-    if value and is_sequence and value.has("call", "name", "member", "index"):
-        for form, step in ((dialect.HEAD, 1), (dialect.TAIL, -1)):
-            common = os.path.commonprefix([seed.bug[::step], seed.fix[::step]])
-            length = common.count(",") + 1 if seed.fix[0] == "[" else len(common) + 1
-            shown = form.format(value.text, length + source.randint(0, 2))
-            bodies.append(body[: value.start] + shown + body[value.end :])
-    yield from (replace(template, body=each).original for each in bodies)

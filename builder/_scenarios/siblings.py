@@ -15,9 +15,14 @@ from builder._scenarios.templates import Design
 
 SIBLINGS = 5
 # From the lowest count to the highest is at most this many, or this share of the lowest.
-_SPREAD, _SPREAD_SHARE = 8, 0.04
+SPREAD, SPREAD_SHARE = 8, 0.04
 _LEAST_COUNT = 10
 _LEAST_DIFFICULTY = 4
+_MOST_TABLES = 8
+# How many counts of one table may turn out to lie on another rung.
+_MISSES = 8
+# For each axis, the sets of its values that a sibling may keep.
+_Choices = Sequence[Sequence[tuple[int, ...]]]
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,6 @@ class Cut:
 
     source: Comparison
     members: tuple[Selection, ...]
-    rung: int
     # The spread of the counts, as a share of what is allowed.
     looseness: float
 
@@ -38,38 +42,44 @@ class Cut:
     @property
     def union(self) -> Selection:
         """The smallest grid that holds every sibling."""
-        return tuple(
-            tuple(sorted({n for kept in axis for n in kept}))
-            for axis in zip(*self.members, strict=True)
-        )
+        axes = zip(*self.members, strict=True)
+        return tuple(tuple(sorted({n for kept in axis for n in kept})) for axis in axes)
 
 
 def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
     """For each rung that can be had, the closest counts found. The hardest tables come first."""
     best: dict[int, Cut] = {}
 
-    def is_wanted(size: int) -> bool:
-        """A sibling is easier than the table that it is cut from, but seldom by half."""
-        rungs = {diagram.rung(size - 1), diagram.rung(size // 2)}
-        return any(each not in best or best[each].looseness > 0.6 for each in rungs)
+    def is_open(rung: int) -> bool:
+        return rung not in best or best[rung].looseness > 0.6
 
-    for table in [*tables[:3], *tables[3::3]][:10]:
-        if not any(is_wanted(table.difficulty >> shift) for shift in range(8)):
-            continue
+    for table in [*tables[:3], *tables[3::4]][:_MOST_TABLES]:
+        rungs = {diagram.rung(table.difficulty >> shift) for shift in range(12)}
         for kept, size in diagram.prunings(table.table):
-            for cut in _cuts_of(table, kept, source) if size > 5 and is_wanted(size) else ():
-                if cut.rung not in best or cut.looseness < best[cut.rung].looseness:
-                    best[cut.rung] = cut
+            # A sibling is easier than the table that it is cut from, but seldom by half.
+            near = {diagram.rung(size * 9 // 10), diagram.rung(size * 6 // 10)}
+            for rung in filter(is_open, sorted(near)):
+                for cut in _cuts_of(table, kept, rung, source):
+                    if rung not in best or cut.looseness < best[rung].looseness:
+                        best[rung] = cut
+                    if not is_open(rung):
+                        break
+            if size < _LEAST_DIFFICULTY or not any(is_open(r) for r in rungs if r <= max(size, 8)):
+                break
     return [best[each] for each in sorted(best)]
 
 
-def _cuts_of(comparison: Comparison, kept: Selection, source: random.Random) -> Iterator[Cut]:
+def _cuts_of(
+    comparison: Comparison, kept: Selection, rung: int, source: random.Random
+) -> Iterator[Cut]:
     """Each sibling lacks some values of the same few holes."""
     table = comparison.table[np.ix_(*kept)]
     wide = [axis for axis, size in enumerate(table.shape) if size > 2]
-    for number in (1, 2, 3, 4):
+    for number in (2, 3, 1, 4):
         sets = list(combinations(wide, number))
-        for axes in source.sample(sets, min(len(sets), 3)):
+        # The more values a hole has, the less is lost with one of them.
+        sets.sort(key=lambda axes: sum(1 / table.shape[a] for a in axes) * source.uniform(1, 1.5))
+        for axes in sets[:2]:
             lacking = {axis: source.randint(1, (table.shape[axis] - 1) // 2) for axis in axes}
             choices = [
                 list(combinations(range(size), size - lacking.get(axis, 0)))
@@ -77,42 +87,48 @@ def _cuts_of(comparison: Comparison, kept: Selection, source: random.Random) -> 
             ]
             if math.prod(map(len, choices)) > 20_000:
                 continue
-            if found := _closest(table, choices, source):
-                members, rung, looseness = found
-                lifted = tuple(
+            if found := _closest(table, choices, rung, source):
+                members = tuple(
                     tuple(tuple(old[n] for n in new) for old, new in zip(kept, each, strict=True))
-                    for each in members
+                    for each in found[0]
                 )
-                yield Cut(comparison, lifted, rung, looseness)
+                yield Cut(comparison, members, found[1])
 
 
 def _closest(
-    table: Truths, choices: Sequence[Sequence[tuple[int, ...]]], source: random.Random
-) -> tuple[list[Selection], int, float] | None:
+    table: Truths, choices: _Choices, rung: int, source: random.Random
+) -> tuple[list[Selection], float] | None:
     counts = _counts(table, choices)
     cells = math.prod(len(axis[0]) for axis in choices)
-    values = [int(n) for n in np.unique(counts) if _LEAST_COUNT <= n <= cells - _LEAST_COUNT]
-    windows = [values[n : n + SIBLINGS] for n in range(len(values) - SIBLINGS + 1)]
-    scored = [((w[-1] - w[0]) / max(_SPREAD, _SPREAD_SHARE * w[0]), w) for w in windows]
-    close = [each for each in scored if each[0] <= 1]
-    for looseness, window in sorted(close, key=lambda each: each[0] + source.random() / 4)[:2]:
-        members, rungs = [], set()
-        for count in window:
+    values = [n for n in np.unique(counts).tolist() if _LEAST_COUNT <= n <= cells - _LEAST_COUNT]
+    members: dict[int, Selection] = {}
+
+    def is_found(count: int) -> bool:
+        if count not in members:
             place = source.choice(np.argwhere(counts == count).tolist())
-            members.append(tuple(axis[n] for axis, n in zip(choices, place, strict=True)))
-            widths = diagram.widths(diagram.part(table, members[-1]))
-            rungs.add(diagram.rung(sum(widths)))
+            kept = tuple(axis[n] for axis, n in zip(choices, place, strict=True))
+            widths = diagram.widths(diagram.part(table, kept))
             # A hole that never matters is padding, and a factor that the count must have.
-            if len(rungs) > 1 or not all(widths) or sum(widths) < _LEAST_DIFFICULTY:
-                break
-        else:
-            return members, rungs.pop(), looseness
+            if all(widths) and sum(widths) >= _LEAST_DIFFICULTY and diagram.rung(sum(widths)) == rung:
+                members[count] = kept
+        return count in members
+
+    for _ in range(_MISSES):
+        windows = [values[n : n + SIBLINGS] for n in range(len(values) - SIBLINGS + 1)]
+        if not (close := [each for each in windows if _looseness(each) <= 1]):
+            break
+        window = min(close, key=lambda w: _looseness(w) + source.random() / 4 - sum(n in members for n in w) / 10)
+        if (missed := next((count for count in window if not is_found(count)), None)) is None:
+            return [members[count] for count in window], _looseness(window)
+        values.remove(missed)
     return None
 
 
-def _counts(
-    table: Truths, choices: Sequence[Sequence[tuple[int, ...]]]
-) -> np.typing.NDArray[np.int64]:
+def _looseness(counts: Sequence[int]) -> float:
+    return (counts[-1] - counts[0]) / max(SPREAD, SPREAD_SHARE * counts[0])
+
+
+def _counts(table: Truths, choices: _Choices) -> np.typing.NDArray[np.int64]:
     """The count of every grid that takes one of the choices for each axis."""
     sums = table.sum(tuple(a for a, each in enumerate(choices) if len(each) == 1), keepdims=True)
     for axis, each in enumerate(choices):

@@ -17,7 +17,7 @@ Signatures = Mapping[str, Sequence[str]]
 # The values that one part of a literal takes. A hole has more than one.
 Part = tuple[str, ...]
 
-_INTEGER = re.compile(r"-?(?:0|[1-9]\d{0,8})")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{1,6})?")
 _SETTING = re.compile(r"[\w.-]{4,}")
 _DEFAULT_NAMES = {"text": "part", "list": "item", "number": "n", "truth": "flag"}
 
@@ -87,7 +87,7 @@ class Template:
             if is_key or (is_named and _SETTING.fullmatch(value)):
                 return None
             kind, parts = "text", [value]
-        elif _INTEGER.fullmatch(node.text) and not node.has("name") and node.named:
+        elif _NUMBER.fullmatch(node.text) and not node.has("name") and node.named:
             kind, parts = "number", [node.text]
         elif node.text in self.dialect.TRUTHS and node.has("constant"):
             kind, parts = "truth", [node.text]
@@ -104,7 +104,7 @@ class Template:
 
     def _is_scalar(self, node: Node) -> bool:
         is_string = self.dialect.string(node) is not None
-        return is_string or node.has("constant", "number") or bool(_INTEGER.fullmatch(node.text))
+        return is_string or node.has("constant", "number") or bool(_NUMBER.fullmatch(node.text))
 
     def _name(self, node: Node) -> tuple[str, range | None]:
         parent, name, statement = node.parent, "", None

@@ -53,11 +53,13 @@ class Dialect(ABC):
     TEST_TOOLS: ClassVar[re.Pattern[str]]
     # Code whose result may depend on the clock, the locale, chance or the machine.
     UNSTEADY: ClassVar[re.Pattern[str]]
+    UNSTEADY_MODULES: ClassVar[frozenset[str]]
     TRUTHS: ClassVar[tuple[str, str]]
     RESERVED: ClassVar[frozenset[str]]
     DRIVER: ClassVar[str]
     # Ways to observe part of a text or a list.
     HEAD: ClassVar[str]
+    MIDDLE: ClassVar[str]
     TAIL: ClassVar[str]
 
     def __init__(self, language: Language) -> None:

@@ -44,13 +44,14 @@ class JavaScript(Dialect):
     UNSTEADY = re.compile(
         r"\bDate\.now\(|\bnew Date\(\)|\bMath\.random\b|\bperformance\.now\b|\bprocess\.hrtime\b"
         r"|\btoLocale\w+\(|\blocaleCompare\(|\bIntl\.|\bgetTimezoneOffset\(|\brandom(?:UUID|Bytes)"
-        r"|\breadFile(?:Sync)?\("
     )
+    UNSTEADY_MODULES = frozenset({"fs", "fs/promises", "os", "crypto", "perf_hooks"})
     TRUTHS = ("true", "false")
     RESERVED = frozenset(_RESERVED.split())
     DRIVER = "driver.js"
-    HEAD = "{}.slice(0, {})"
-    TAIL = "{}.slice(-{})"
+    HEAD = "{}.slice(0, 1)"
+    MIDDLE = "{}.slice(1, 2)"
+    TAIL = "{}.slice(-1)"
 
     def string(self, node: Node) -> str | None:
         if node.type not in ("string", "template_string") or node.children or not node.named:

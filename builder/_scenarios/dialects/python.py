@@ -27,15 +27,15 @@ class Python(Dialect):
     PAIRS = frozenset({"keyword_argument", "pair"})
     TEST_TOOLS = re.compile(r"(?:pytest|unittest|mock|hypothesis|freezegun|time_machine)\b")
     UNSTEADY = re.compile(
-        r"\.(?:now|utcnow|today)\(|\b(?:time|monotonic|perf_counter|localtime|mktime|tzlocal)\(\)"
-        r"|\b(?:random|secrets|locale)\.\w+\(|\b(?:uuid[14]|randrange|shuffle|getcwd|getenv)\("
-        r"|\bos\.(?:environ|urandom)\b|(?<![\w.])open\("
+        r"\.(?:now|utcnow|today|getcwd|getenv|urandom)\(|\buuid[14]\(|(?<![\w.])open\("
     )
+    UNSTEADY_MODULES = frozenset({"time", "random", "secrets", "locale", "tempfile", "platform"})
     TRUTHS = ("True", "False")
     RESERVED = frozenset(keyword.kwlist)
     DRIVER = "driver.py"
-    HEAD = "{}[:{}]"
-    TAIL = "{}[-{}:]"
+    HEAD = "{}[:1]"
+    MIDDLE = "{}[1:2]"
+    TAIL = "{}[-1:]"
 
     def string(self, node: Node) -> str | None:
         if node.type not in ("string", "concatenated_string"):
