@@ -39,7 +39,9 @@ class Relatives:
             found = self._repeated(design, self._source.choice(operations))
         elif design.template in self._sequences and last.text.startswith("show("):
             found = self._narrowed(design, last.find("call.arguments")[0].operands[0])
-        return found if found and found.cells <= cells and len(found.holes) <= MOST_HOLES else design
+        return (
+            found if found and found.cells <= cells and len(found.holes) <= MOST_HOLES else design
+        )
 
     def _repeated(self, design: Design, statement: Node) -> Design | None:
         numbers, body = _slots_in(design, statement), design.template.body
@@ -64,7 +66,9 @@ class Relatives:
         sample = self._source.choice(self._sequences[design.template][:20])
         same = (each.similarity(sample.bug, sample.fix) for each in (Prefix, Postfix))
         head, tail = sample.fix[: next(same)], sample.fix[::-1][: next(same)]
-        start, end = (each.count(",") if sample.fix[0] == "[" else len(each) for each in (head, tail))
+        start, end = (
+            each.count(",") if sample.fix[0] == "[" else len(each) for each in (head, tail)
+        )
         start, end = (each + self._source.randint(0, 3) for each in (start, end))
         form, numbers = self._source.choice(
             [
@@ -80,7 +84,9 @@ class Relatives:
         body = body[: value.start] + form.format(value.text) + body[value.end :]
         return self._design(design.template, body, slots)
 
-    def _design(self, like: Template, body: str, slots: Sequence[tuple[Part, ...]]) -> Design | None:
+    def _design(
+        self, like: Template, body: str, slots: Sequence[tuple[Part, ...]]
+    ) -> Design | None:
         template = self._templates.setdefault(body, replace(like, body=body))
         return Design(template, tuple(slots)) if len(template.slots) == len(slots) else None
 

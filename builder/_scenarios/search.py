@@ -56,7 +56,9 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
         allowed = allowed if best else seconds / 7
         count = min(_CHEAP * most, int(allowed / each_grid)) if best else _CHEAP * most
         children = [
-            editor.grown(relatives.of(parent, cells) if source.random() < _RELATIVES else parent, cells)
+            editor.grown(
+                relatives.of(parent, cells) if source.random() < _RELATIVES else parent, cells
+            )
             for parent in islice(cycle(parents), max(count, 1))
         ]
         grids = comparer.compare([each for each in children if each.holes], allowed * 1.3)

@@ -109,7 +109,11 @@ def _closest(
             kept = tuple(axis[n] for axis, n in zip(choices, place, strict=True))
             widths = diagram.widths(diagram.part(table, kept))
             # A hole that never matters is padding, and a factor that the count must have.
-            if all(widths) and sum(widths) >= _LEAST_DIFFICULTY and diagram.rung(sum(widths)) == rung:
+            if (
+                all(widths)
+                and sum(widths) >= _LEAST_DIFFICULTY
+                and diagram.rung(sum(widths)) == rung
+            ):
                 members[count] = kept
         return count in members
 
@@ -117,7 +121,10 @@ def _closest(
         windows = [values[n : n + SIBLINGS] for n in range(len(values) - SIBLINGS + 1)]
         if not (close := [each for each in windows if _looseness(each) <= 1]):
             break
-        window = min(close, key=lambda w: _looseness(w) + source.random() / 4 - sum(n in members for n in w) / 10)
+        window = min(
+            close,
+            key=lambda w: _looseness(w) + source.random() / 4 - sum(n in members for n in w) / 10,
+        )
         if (missed := next((count for count in window if not is_found(count)), None)) is None:
             return [members[count] for count in window], _looseness(window)
         values.remove(missed)
