@@ -1,12 +1,13 @@
 """The table of runs: versions of the code, things to run, and how each pair ended."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from msgspec.structs import replace
 
 from builder._records.base import Record, digest
 from builder._records.context import Definition
+from builder._records.grids import Siblings
 
 # For each of the project's files, the lines that ran, from 1, in the text of the mutant that ran.
 Reached = dict[str, tuple[int, ...]]
@@ -85,6 +86,9 @@ class Table(Record, frozen=True, kw_only=True):
     runs: tuple[Run, ...] = ()
     # The project's code that the runs reached, as it stands in the fix.
     code: tuple[Definition, ...] = ()
+    grids: tuple[Siblings, ...] = ()
+    # A digest of the seed from which the variations and the grids were drawn.
+    seed: str = ""
 
     @property
     def fix(self) -> Mutant:
@@ -98,6 +102,14 @@ class Table(Record, frozen=True, kw_only=True):
     @property
     def tests(self) -> tuple[Scenario, ...]:
         return tuple(scenario for scenario in self.scenarios if scenario.kind == "test")
+
+    def seeded_by(self, seeds: Collection[str]) -> "Table":
+        """Without the variations and the grids, unless they come from one of these seeds."""
+        if self.seed in map(digest, seeds):
+            return self
+        tests = {each.id for each in self.tests}
+        runs = tuple(run for run in self.runs if run.scenario in tests)
+        return replace(self, scenarios=self.tests, runs=runs, grids=(), seed="")
 
     def adding(
         self,

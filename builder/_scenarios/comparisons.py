@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from builder import _limits
-from builder._records import Run, Scenario
+from builder._records.runs import Run, Scenario
 from builder._scenarios import diagram
 from builder._scenarios.templates import Design, import_lines
 

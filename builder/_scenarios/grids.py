@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from builder import _limits
-from builder._records import Example, Siblings
+from builder._records.grids import Example, Siblings
 from builder._scenarios.comparisons import Comparer
 from builder._scenarios.listings import Change, Reached, UnfairError
 from builder._scenarios.search import climb

@@ -87,7 +87,7 @@ class Relatives:
     def _design(
         self, like: Template, body: str, slots: Sequence[tuple[Part, ...]]
     ) -> Design | None:
-        template = self._templates.setdefault(body, replace(like, body=body))
+        template = self._templates.setdefault(body, replace(like, body=body, is_derived=True))
         return Design(template, tuple(slots)) if len(template.slots) == len(slots) else None
 
 

@@ -61,7 +61,8 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
             )
             for parent in islice(cycle(parents), max(count, 1))
         ]
-        grids = comparer.compare([each for each in children if each.holes], allowed * 1.3)
+        children = [each for each in children if each.holes and not each.is_repetitive]
+        grids = comparer.compare(children, allowed * 1.3)
         best += sorted(grids, key=lambda each: -each.difficulty)[: 2 * _PARENTS]
         best = sorted((each for each in best if each.difficulty), key=lambda each: -each.difficulty)
         is_dear = deadline - comparer.spent < seconds * 0.85 or len(peaks) > 5
@@ -89,7 +90,7 @@ def _parents(best: Sequence[Comparison], cells: float) -> list[Design]:
     for each in best[: _PARENTS + 2 if cells < 2000 else 2]:
         for kept, size in diagram.prunings(each.table):
             if (design := each.design.keeping(kept)).cells <= cells:
-                pruned.append((size, design))
+                pruned += [] if design.is_repetitive else [(size, design)]
                 break
     pruned.sort(key=lambda pair: -pair[0])
     uses, parents = Counter[Template](), []

@@ -73,6 +73,8 @@ def _cuts_of(
     comparison: Comparison, kept: Selection, rung: int, source: random.Random
 ) -> Iterator[Cut]:
     """Each sibling lacks some values of the same few holes."""
+    if comparison.design.keeping(kept).is_repetitive:
+        return
     table = comparison.table[np.ix_(*kept)]
     wide = [axis for axis, size in enumerate(table.shape) if size > 2]
     for number in (2, 3, 1, 4):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from builder._records import Condition, Example, Grid
+from builder._records.grids import Condition, Example, Grid
 from builder._scenarios.diagram import Truths, difficulty
 from builder._scenarios.templates import Design
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 from typing import Literal
 
 from builder._scenarios.dialects.base import Dialect, Holes, Import
@@ -42,6 +42,7 @@ class Template:
     imports: tuple[Import, ...]
     body: str
     signatures: Signatures
+    is_derived: bool = False
 
     @cached_property
     def root(self) -> Node:
@@ -197,6 +198,11 @@ class Design:
             else:
                 edits.append((slot.start, slot.end, text))
         return splice(self.template.body, edits)
+
+    @property
+    def is_repetitive(self) -> bool:
+        """Whether it does the very same thing twice running, as its template's source did not."""
+        return self.template.is_derived and any(a == b for a, b in pairwise(self.body.split("\n")))
 
     @property
     def text(self) -> str:

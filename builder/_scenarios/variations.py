@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from builder import _limits
-from builder._records import Defect, Definition, Run, Scenario
+from builder._records import Defect, Definition
+from builder._records.runs import Run, Scenario
 from builder._scenarios.comparisons import Comparer, Comparison, Execute
 from builder._scenarios.dialects import dialect_of
 from builder._scenarios.dialects.base import Dialect, Read

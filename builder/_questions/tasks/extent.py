@@ -10,7 +10,7 @@ from builder._questions import printing
 from builder._questions.case import Case
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
-from builder._records import Condition, Grid, Siblings
+from builder._records.grids import Condition, Grid, Siblings
 
 _INTRODUCTION = (
     "The {language} code below has a bug, and the patch after it is the fix. This test is run once"
@@ -23,7 +23,8 @@ _CODE = (
 )
 _ASK = (
     "A run's result is what it prints and, if it ends in an error, the error's class (not its"
-    " message). For exactly how many of the {cells:,} combinations does the patch change the result?"
+    " message). For exactly how many of the {cells:,} combinations does the patch change the"
+    " result?"
 )
 _WRONG = "Wrong: that is the count for a grid with slightly different values."
 

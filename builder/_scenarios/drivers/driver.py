@@ -3,6 +3,8 @@
 A job is a function and the values of each of its parameters. Each combination is a cell.
 """
 
+from __future__ import annotations
+
 import itertools as _itertools
 import json as _json
 import re as _re
@@ -12,7 +14,6 @@ import zlib as _zlib
 from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
-_Job = tuple[_Callable[..., object], list[list[object]]]
 _shown: list[str] = []
 _LOCAL = _re.compile(r"\w+\.<locals>\.")
 
@@ -44,7 +45,7 @@ def _cell(function: _Callable[..., object], values: tuple[object, ...], settings
     return _LOCAL.sub("", text) if "<locals>" in text else text
 
 
-def _answer(job: _Job, settings: _Any) -> str:
+def _answer(job: _Any, settings: _Any) -> str:
     step = -1 if settings["backwards"] else 1
     cells = list(_itertools.product(*job[1]))[::step]
     texts = [_cell(job[0], values, settings) for values in cells][::step]
@@ -53,9 +54,10 @@ def _answer(job: _Job, settings: _Any) -> str:
     return "".join(f"{_zlib.crc32(text.encode(errors='replace')):08x}" for text in texts)
 
 
-def _drive(jobs: list[_Job], options: str) -> str:
+def _drive(jobs: list[_Any], options: str) -> str:
     """For each job that there was time for, its answer or null, and the seconds that it took."""
-    settings, answers = _json.loads(options), list[tuple[str | None, float]]()
+    settings = _json.loads(options)
+    answers: list[tuple[str | None, float]] = []
     if settings["alone"]:
         return _answer(jobs[0], settings)
     # The runner keeps the other timers.

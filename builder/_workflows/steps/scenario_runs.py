@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from builder import _limits, _scenarios
 from builder._execution import Workspace
-from builder._records import Context, Defect, Mutant, Proof, Run, Scenario, Table, digest, seeded
+from builder._records import Context, Defect, Proof, digest, seeded
+from builder._records.runs import Mutant, Run, Scenario, Table
 from builder._syntax.lines import line_hunks
 
 # Raise this when a change would give the same defect and seed other scenarios.
@@ -18,12 +19,12 @@ _surveys = WeakKeyDictionary[Workspace, dict[str, _scenarios.Survey | None]]()
 
 
 def with_variations(
-    workspace: Workspace, defect: Defect, _: Context | None, __: Proof, table: Table, seed: object
+    workspace: Workspace, defect: Defect, _: Context, __: Proof, table: Table, seed: str
 ) -> Table:
-    table = _reseeded(table, seed).without("variation")
+    table = replace(table.seeded_by(()), seed=digest(seed))
     if not (found := _survey(workspace, defect, table, seed)):
         return table
-    source = seeded("variations", str(seed), defect.id)
+    source = seeded("variations", seed, defect.id)
     scenarios, runs = _scenarios.variations(found, _changed_lines(table.bug), source)
     return table.adding(scenarios=scenarios, runs=runs)
 
@@ -31,20 +32,20 @@ def with_variations(
 def with_grids(
     workspace: Workspace,
     defect: Defect,
-    _: Context | None,
+    _: Context,
     __: Proof,
     table: Table,
-    seed: object,
+    seed: str,
     effort: int = 1,
 ) -> Table:
-    table = replace(_reseeded(table, seed), grids=())
+    table = replace(table.seeded_by([seed]), grids=(), seed=digest(seed))
     found = _survey(workspace, defect, table, seed) if workspace.traces else None
     if not found:
         return table
     read = cache(workspace.read)
     bug = _scenarios.Version(lambda path: _text_in(table.bug, path, read(path)))
     changed = {each.path for each in table.bug.replacements}
-    seconds, source = effort * _limits.GRID_SECONDS, seeded("grids", str(seed), defect.id)
+    seconds, source = effort * _limits.GRID_SECONDS, seeded("grids", seed, defect.id)
     project = _scenarios.Change(bug, _scenarios.Version(read), changed)
     variations = {each.id for each in table.scenarios if each.kind == "variation"}
     runs = [run for run in table.runs if run.scenario in variations and run.mutant == table.fix.id]
@@ -52,12 +53,8 @@ def with_grids(
     return replace(table, grids=tuple(_scenarios.grids(found, project, samples, seconds, source)))
 
 
-def _reseeded(table: Table, seed: object) -> Table:
-    return replace(table.seeded_by([str(seed)]), seed=digest(str(seed)))
-
-
 def _survey(
-    workspace: Workspace, defect: Defect, table: Table, seed: object
+    workspace: Workspace, defect: Defect, table: Table, seed: str
 ) -> _scenarios.Survey | None:
     # A strong reference from the survey would keep its workspace among the keys for ever.
     runner = proxy(workspace)
@@ -70,10 +67,10 @@ def _survey(
         return list(zip(runs[: len(scenarios)], runs[len(scenarios) :], strict=True))
 
     known = _surveys.setdefault(workspace, {})
-    if workspace.runs_programs and str(seed) not in known:
-        source = seeded("survey", str(seed), defect.id)
-        known[str(seed)] = _scenarios.survey(defect, table.code, workspace.read, execute, source)
-    return known.get(str(seed))
+    if workspace.runs_programs and seed not in known:
+        source = seeded("survey", seed, defect.id)
+        known[seed] = _scenarios.survey(defect, table.code, workspace.read, execute, source)
+    return known.get(seed)
 
 
 def _changed_lines(bug: Mutant) -> dict[str, set[int]]:
