@@ -131,12 +131,13 @@ class Server:
         """Starts the command if need be. One that passes a limit is ended."""
         is_new = self._process is None
         if self._process is None:
-            self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+            self._output = tempfile.TemporaryFile()  # noqa: SIM115
             self._socket, theirs = socket.socketpair()
             with theirs:
                 self._process = _start(*self._arguments, self._output, theirs)
         process = self._process
         self._output.truncate(0)
+        os.lseek(self._output.fileno(), 0, os.SEEK_SET)
         watchdog = Watchdog(process.pid, self._output, seconds, is_new=is_new)
         exceeded, reply = "", b""
         with suppress(ConnectionError):

@@ -14,7 +14,7 @@ from builder import _limits
 from builder._errors import BuilderError
 from builder._history.process import drain_errors, running
 
-_FOLDER, _LINK, _FILE = b"40", b"12", b"10"
+_FOLDER, _LINK, _FILE, _SUBMODULE = b"40", b"12", b"10", b"16"
 _LINK_HOPS = 8
 
 
@@ -80,13 +80,19 @@ class ObjectReader:
             path = posixpath.normpath(posixpath.join(folder, path_text(content))).lstrip("/")
         return None
 
-    def export(self, commit: str, folder: Path) -> None:
-        """Write a commit's files as stored. `git archive` would obey export-ignore and filters."""
+    def export(self, commit: str, folder: Path) -> dict[Path, str]:
+        """Write a commit's files as stored. `git archive` would obey export-ignore and filters.
+
+        Each submodule gets an empty folder, which is returned with its commit.
+        """
         try:
-            links = []
+            links, submodules = [], {}
             for path, mode, name in self._walk(self._root(commit), folder):
                 if mode.startswith(_FOLDER):
                     path.mkdir(parents=True, exist_ok=True)
+                elif mode.startswith(_SUBMODULE):
+                    path.mkdir(exist_ok=True)
+                    submodules[path] = name
                 elif mode.startswith(_LINK):
                     links.append((path, self._read(name) or b""))
                 elif mode.startswith(_FILE) and self.has(name):
@@ -95,6 +101,7 @@ class ObjectReader:
             # Last, so that nothing is written through a link.
             for path, target in links:
                 path.symlink_to(os.fsdecode(target))
+            return submodules
         except KeyError as error:
             raise BuilderError(f"Object {error.args[0]} is missing or corrupt.") from None
 

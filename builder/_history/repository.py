@@ -27,10 +27,12 @@ from builder._history.log import read_commits
 from builder._history.objects import ObjectReader
 from builder._history.process import GitError, run
 from builder._history.renames import with_renames
+from builder._history.submodules import submodule_sources
 from builder._records import Commit, digest
 
 # A commit's id, the merge that brought it in or "", and the number of commits that it brought.
 Placed = tuple[str, str, int]
+_SUBMODULE_DEPTH = 2
 
 
 @contextmanager
@@ -78,7 +80,6 @@ class Repository:
         self._objects = ObjectReader(git_dir)
         self.read = self._objects.read
         self.has = self._objects.has
-        self.export = self._objects.export
         self.missing = self._objects.missing
         self.close = self._objects.close
 
@@ -127,6 +128,18 @@ class Repository:
         except GitError:
             return False
         return added.rpartition("\n")[2].split()[1:2] == [commit]
+
+    def export(self, commit: str, folder: Path, depth: int = _SUBMODULE_DEPTH) -> None:
+        """Write a commit's files, with those of the submodules that can be read."""
+        cloned_from = self.url if self._clone else ""
+        for place, pinned in self._objects.export(commit, folder).items():
+            path = str(place.relative_to(folder))
+            for source in submodule_sources(self._common_dir, commit, path, cloned_from):
+                # Nothing is written into a folder that could hold a link.
+                if depth and not any(place.iterdir()):
+                    with suppress(BuilderError), open_repository(source) as submodule:
+                        submodule.reaches(pinned)
+                        submodule.export(pinned, place, depth - 1)
 
     def reaches(self, commit: str) -> bool:
         """Whether a commit is here. A copy is fetched once if not: another machine's is newer."""

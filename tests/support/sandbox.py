@@ -68,7 +68,9 @@ def borrowed_pytest(project):
     """The pytest that runs these tests, in place of one that would have to be installed."""
     view = toolchain(Path(sys.base_prefix)) | toolchain(Path(sys.prefix))
     view |= shown(Path(sys.prefix, "pyvenv.cfg")) | project.checkout.view
-    return Pytest(view | View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}), "", "borrowed")
+    return Pytest(
+        project, view | View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}), "", "borrowed"
+    )
 
 
 def sample_project(folder, before=None, fix=None):

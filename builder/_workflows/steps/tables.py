@@ -1,12 +1,17 @@
 """On a worker: adds scenarios, mutants and their runs to the table of a proved defect."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from builder import _execution
 from builder._defects import context as surroundings
 from builder._errors import BuilderError
 from builder._execution import SetupError, Workspace
+from builder._history import Repository
+from builder._history.credits import under_its_license
 from builder._records import Context, Defect, Proof, digest
 from builder._records.runs import Table
 from builder._workers.tasks import one_step
@@ -70,16 +75,17 @@ def fill_table(
     environments = _execution.Environments(environments_folder(), job.started)
     try:
         with opened(job, environments) as (workspace, repository):
+            with_code = partial(_with_code, workspace, repository, job.defect)
             first_rows = _execution.baseline(workspace, proof, table)
             if not is_current:
-                table = _execution.with_code(workspace, first_rows)
+                table = with_code(first_rows)
                 done = {_BASELINE: wanted[_BASELINE]}
             with one_step():
                 context = context or surroundings.gather(job.defect, repository)
             for step, seed in steps(plan):
                 if done.get(step.name) != wanted[step.name]:
                     extended = step.extend(workspace, job.defect, context, proof, table, seed)
-                    table = _execution.with_code(workspace, extended)
+                    table = with_code(extended)
                     done[step.name] = wanted[step.name]
     except (BuilderError, SetupError) as error:
         # Half of a new table is worth less than the whole of an old one.
@@ -87,3 +93,9 @@ def fill_table(
         problem = "" if isinstance(error, _execution.DeadlineError) else described(error)
         return Filled(table, done, problem) if is_better else earlier._replace(problem=problem)
     return Filled(table, done)
+
+
+def _with_code(workspace: Workspace, repository: Repository, defect: Defect, table: Table) -> Table:
+    """Only the code that a prompt may show under the defect's licence."""
+    code = _execution.with_code(workspace, table).code
+    return replace(table, code=under_its_license(repository, defect, defect.commit, code))
