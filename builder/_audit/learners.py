@@ -1,5 +1,6 @@
 """Models that score each fold of the questions from the others. A fold holds whole clusters."""
 
+from array import array
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -23,10 +24,12 @@ class Bag(NamedTuple):
     @classmethod
     def of(cls, rows: Iterable[Iterable[str]], clusters: Array) -> "Bag":
         numbers: dict[str, int] = {}
-        columns = [[numbers.setdefault(t, len(numbers)) for t in sorted(set(row))] for row in rows]
-        ends = np.cumsum([0, *map(len, columns)])
-        flat = np.fromiter((column for row in columns for column in row), np.int32, ends[-1])
-        matrix = sparse.csr_array((np.ones(len(flat)), flat, ends), (len(columns), len(numbers)))
+        columns, ends = array("i"), array("i", [0])
+        for row in rows:
+            columns.extend([numbers.setdefault(term, len(numbers)) for term in sorted(set(row))])
+            ends.append(len(columns))
+        cells = np.ones(len(columns), np.float32), np.asarray(columns), np.asarray(ends)
+        matrix = sparse.csr_array(cells, (len(ends) - 1, len(numbers)))
         bag = cls(matrix, list(numbers))
         return bag.only(np.flatnonzero(bag.spread(clusters) >= _CLUSTERS_A_TERM))
 
@@ -53,7 +56,7 @@ class Bag(NamedTuple):
         matrix = sparse.csr_array(
             (right.data, cells), (self.matrix.shape[0], len(self.terms) * len(other.terms))
         )
-        return Bag(matrix, [f"{a}` with `{b}" for a in self.terms for b in other.terms])
+        return Bag(matrix, [f"{a[:20]}` with `{b}" for a in self.terms for b in other.terms])
 
     def telling(self, weights: Array) -> str:
         strongest = np.argsort(-np.abs(weights).round(6), kind="stable")[:3]

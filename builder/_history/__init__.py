@@ -1,6 +1,6 @@
 """Reads git histories. No other package calls git, and this one never writes to a user's."""
 
-from builder._history.credits import defect_license, defect_license_texts
+from builder._history.credits import defect_license, defect_license_texts, under_its_license
 from builder._history.earlier import stood_before
 from builder._history.graph import Step
 from builder._history.locations import (
@@ -34,5 +34,6 @@ __all__ = [
     "standing",
     "stood_before",
     "traces_of",
+    "under_its_license",
     "without_credentials",
 ]

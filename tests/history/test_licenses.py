@@ -6,8 +6,8 @@ from builder._history import (
     defect_license,
     defect_license_texts,
     open_repository,
+    under_its_license,
 )
-from builder._history.credits import under_its_license
 from builder._history.licenses import Snapshot, license_of, license_texts
 from builder._history.licenses.expressions import parse, spell
 from builder._history.licenses.texts import standard_texts

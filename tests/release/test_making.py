@@ -54,7 +54,7 @@ def test_with_no_config_it_takes_a_year_of_permissive_fixes(stock):
 
 def test_the_same_store_gives_the_same_bytes_anywhere(stock, tmp_path):
     stock.add(*range(4))
-    (tmp_path / "corpus.txt").touch()
+    (tmp_path / "corpus.txt").write_text("Something else")
     stock.release(exclude=(str(tmp_path / "corpus.txt"),))
     first = files_in(stock.folder())
     shutil.rmtree(stock.folder())

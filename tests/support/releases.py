@@ -60,16 +60,24 @@ class Stock:
         self.defects, self.items = [], []
 
     def add(self, *defects, items=None):
-        """Add defects, by number or whole. The first of each call gets a real commit."""
+        """Add defects, by number or whole. Each gets a real commit, under its licence."""
         defects = [unlike_defect(each) if isinstance(each, int) else each for each in defects]
         defects = [replace(defect, repo=self.name) for defect in defects]
-        parent = self.repository.git("rev-parse", "HEAD")
-        defects[0] = replace(defects[0], parent=parent, commit=self.repository.commit("Change", {}))
+        defects = list(map(self._committed, defects))
         self.defects += defects
         self.items += [item for defect in defects for item in (items or twin_items)(defect)]
         write_records(self.out / "defects.jsonl", self.defects)
         write_records(self.out / "items.jsonl", self.items)
         return defects
+
+    def _committed(self, defect):
+        files = {}
+        if defect.license != "MIT":
+            path = f"other/{defect.id}.py"
+            files[path] = f"# SPDX-License-Identifier: {defect.license or 'unknown'}\n"
+            defect = replace(defect, path=path, after_path=path)
+        commit = self.repository.commit("Change", files)
+        return replace(defect, parent=commit, commit=commit)
 
     def release(self, version="1.0.0", as_of=TODAY, **settings):
         settings = ReleaseSettings(**{"min_defects": 1} | settings)

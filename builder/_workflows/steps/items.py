@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 
+from msgspec.structs import replace
+
 from builder import _questions
 from builder._defects import context as surroundings
 from builder._errors import BuilderError
-from builder._history import open_repository
+from builder._history import open_repository, under_its_license
 from builder._records import digest
 from builder._store import Assignment, Backlog, Database, Questions, pack
 from builder._syntax import grammars_version
 from builder._workers.executor import Workers
 from builder._workers.progress import Progress
 from builder._workers.tasks import Task, one_step, run_tasks, surviving
+from builder._workflows.steps import examination
 
 _BATCH = 20
 
@@ -81,7 +84,9 @@ class _Gatherer:
         repository, gathered, missing = self._repository, None, set[str]()
         if not is_current and repository and repository.has(defect.commit):
             repository.missing.clear()
-            context = gathered = surroundings.gather(defect, repository)
+            near = surroundings.gather(defect, repository)
+            shown = under_its_license(repository, defect, defect.parent, near.definitions)
+            context = gathered = replace(near, definitions=shown)
             missing = repository.missing
         if context is None:
             raise BuilderError(self._problem)
@@ -91,5 +96,5 @@ class _Gatherer:
 
 
 def _versions(seed: int) -> tuple[str, str]:
-    context = digest(surroundings.VERSION, grammars_version())
+    context = digest(surroundings.VERSION, examination.VERSION, grammars_version())
     return context, digest(context, _questions.VERSION, str(seed))

@@ -1,11 +1,12 @@
 """What a release must read from its candidates' repositories: old history, and licence texts."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 
 from builder._errors import BuilderError
-from builder._history import defect_license_texts, open_repository, stood_before
-from builder._records import Defect
+from builder._history import defect_license, defect_license_texts, open_repository, stood_before
+from builder._records import Defect, digest
 from builder._release import Notices, Selection
 from builder._store import Store
 from builder._workers import open_executor
@@ -28,8 +29,14 @@ def consult_sources(
         }
         for repo, future in futures.items():
             try:
-                stale, found = future.result()
-                selection.drop("stood_before", stale)
+                dropped, found = future.result()
+                for reason, ids in dropped.items():
+                    selection.drop(reason, ids & selection.defects.keys())
+                if count := len(dropped["license"]):
+                    progress.warn(
+                        f"Left out {count} of the defects of {repo}: the store has their licence "
+                        "wrong. `builder mine` reads it again."
+                    )
                 notices |= found
             except BuilderError as error:
                 progress.warn(f"Left out the defects of {repo}: {error}")
@@ -39,12 +46,23 @@ def consult_sources(
     return notices
 
 
-def _consult(location: str, defects: Sequence[Defect], since: str) -> tuple[set[str], Notices]:
+def _consult(
+    location: str, defects: Sequence[Defect], since: str
+) -> tuple[dict[str, set[str]], Notices]:
+    """The ids to leave out, by reason, and the texts for the others."""
     notices: Notices = {}
+    dropped: dict[str, set[str]] = {"unreadable_source": set(), "license": set()}
     with open_repository(location) as repository:
         for defect in reversed(defects):
-            source = (defect.repo, defect.license)
-            if source in notices or not repository.has(defect.commit):
-                continue
-            notices[source] = defect_license_texts(repository, defect)
-        return stood_before(repository, defects, since), notices
+            if not (repository.has(defect.commit) and repository.has(defect.parent)):
+                dropped["unreadable_source"].add(defect.id)
+            # The store's word is not taken: an older version may have written it.
+            elif defect_license(repository, defect) != defect.license:
+                dropped["license"].add(defect.id)
+            else:
+                texts = notices.setdefault((defect.repo, defect.license), {})
+                for path, text in defect_license_texts(repository, defect).items():
+                    # Folders are flattened in a release, where two paths must not become one name.
+                    folder, name = posixpath.split(path)
+                    texts.setdefault(f"{digest(folder)[:8]}-{name}" if folder else name, text)
+        return dropped | {"stood_before": stood_before(repository, defects, since)}, notices
