@@ -61,7 +61,7 @@ def kept_parts(old: Node, new: Node) -> dict[str, str]:
         is_value = node.named and not node.has("call.name", "member.name", "call.arguments")
         if is_value and shape(node) in in_new and not any(each.holds(node) for each in kept):
             kept.append(node)
-    return dict(zip(dict.fromkeys(map(shape, kept)), ("$a", "$b", "$c"), strict=False))
+    return dict(zip(dict.fromkeys(map(shape, kept)), ("$a", "$b"), strict=False))
 
 
 def edits_of(defect: Defect) -> Iterator[tuple[bool, str, str]]:

@@ -1,1 +1,22 @@
-"""Wrong edits that a maintainer might have made instead of the right one."""
+"""Crafts credible bugs, and wrong fixes, from a function's syntax tree."""
+
+from builder._mutants.certainty import surely_fails
+from builder._mutants.layout import mutable_nodes, written_nodes
+from builder._mutants.mutation import Mutation, applied
+from builder._mutants.ranking import mutations, ranked, valid
+from builder._mutants.transplants import may_compensate, transplants
+from builder._mutants.vocabulary import Vocabulary
+
+__all__ = [
+    "Mutation",
+    "Vocabulary",
+    "applied",
+    "may_compensate",
+    "mutable_nodes",
+    "mutations",
+    "ranked",
+    "surely_fails",
+    "transplants",
+    "valid",
+    "written_nodes",
+]

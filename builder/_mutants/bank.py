@@ -29,7 +29,7 @@ def _learned(language: str) -> Learned:
 
 
 @cache
-def exchanges(language: Language, *, is_member: bool) -> dict[str, list[str]]:
+def exchanges(language: Language, *, is_member: bool = False) -> dict[str, list[str]]:
     """For each token, those that are mistaken for it."""
     found: dict[str, list[str]] = {}
     edits = language.settings.edits

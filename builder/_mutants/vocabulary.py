@@ -1,16 +1,16 @@
 """The members, functions, constants and strings that are known to exist around a defect."""
 
 import re
-from functools import cached_property, lru_cache
+from collections.abc import Sequence
+from functools import cached_property
 
-from builder._questions.case import Case
-from builder._syntax.calls import Usage, parameters_of, usage_at, usages_of
+from builder._syntax.calls import Usage, usage_at, usages_of
 from builder._syntax.canonical import messages_in
 from builder._syntax.lines import words
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
 
-_MOST = 5
+_MOST = 3
 
 
 def _style(name: str) -> str:
@@ -42,17 +42,10 @@ def _setting(node: Node) -> str:
 
 
 class Vocabulary:
-    def __init__(self, case: Case) -> None:
-        self._case = case
-        self._symptom_words = case.symptom.words
+    """Read from some functions of one file, whose names are all in reach of each other."""
 
-    @cached_property
-    def _functions(self) -> list[Function]:
-        """The faulty functions and the others of their file, whose names are all in reach."""
-        case = self._case
-        near = case.definitions("neighbour", "callee", "caller", "sibling")
-        parsed = [case.parsed(each) for each in near if each.path == case.defect.path]
-        return [*(place.faulty for place in case.places), *filter(None, parsed[:10])]
+    def __init__(self, functions: Sequence[Function] = ()) -> None:
+        self._functions = functions
 
     @cached_property
     def _usages(self) -> dict[Usage, set[str]]:
@@ -64,19 +57,6 @@ class Vocabulary:
                 found.setdefault(usage, set()).add(_setting(name))
         return found
 
-    @cached_property
-    def _methods(self) -> list[tuple[str, int]]:
-        """The name and arity of each other method of the faulty function's class."""
-        separator = self._case.language.settings.separator
-        owner = self._case.defect.symbol.rpartition(separator)[0]
-        return [
-            (definition.name, len(parameters_of(function)))
-            for definition in self._case.definitions("neighbour", "callee", "sibling")
-            if definition.symbol.rpartition(separator)[0] == owner
-            and definition.path == self._case.defect.path
-            and (function := self._case.parsed(definition))
-        ]
-
     def members_like(self, function: Function, name: Node) -> list[tuple[str, float]]:
         """Names that fit the same receiver and the same number of arguments."""
         own, setting = usage_at(function, name), _setting(name)
@@ -85,8 +65,6 @@ class Vocabulary:
             for usage, settings in self._usages.items()
             if (usage.receiver, usage.arity) == (own.receiver, own.arity)
         }
-        if not own.is_foreign:
-            known = {each: False for each, arity in self._methods if arity == own.arity} | known
         return self._ranked(own.name, known)
 
     def globals_like(self, name: Node) -> list[tuple[str, float]]:
@@ -100,16 +78,16 @@ class Vocabulary:
         alike = {other: fits for other, fits in known.items() if words(other) & words(name.text)}
         return self._ranked(name.text, alike)
 
-    def strings_like(self, string: Node) -> list[tuple[str, float]]:
-        known = {
-            node.text: 1.0 + bool(words(node.text) & self._symptom_words)
+    def strings_like(self, string: Node) -> list[str]:
+        known = [
+            node.text
             for function in self._functions
             for node in function.find("string")
             if not node.children and len(node.text) < 30 and _look(node.text) == _look(string.text)
             if node.text != string.text and _setting(node) == _setting(string)
             if node not in messages_in(function)
-        }
-        return sorted(known.items(), key=lambda pair: -pair[1])[:_MOST]
+        ]
+        return list(dict.fromkeys(known))[:_MOST]
 
     def _ranked(self, name: str, known: dict[str, bool]) -> list[tuple[str, float]]:
         """`known` says of each name whether it was seen in the same setting."""
@@ -117,17 +95,11 @@ class Vocabulary:
         is_tag = not _style(name).startswith("lower")
         for other, fits in known.items():
             shared = len(words(name) & words(other))
-            # One thing in common is not enough: `return KeyError` is no rival to `return Empty`.
+            # One thing in common is not enough: `return KeyError` does not pass for `return Empty`.
             if (
                 other != name
                 and _style(other) == _style(name)
                 and fits + min(shared, 2) + is_tag > 1
             ):
-                hinted = bool(words(other) & self._symptom_words)
-                scored.append((other, 0.25 * 2 ** (fits + min(shared, 2) + hinted)))
+                scored.append((other, 0.2 * (1 + fits + min(shared, 2))))
         return sorted(scored, key=lambda pair: -pair[1])[:_MOST]
-
-
-@lru_cache(maxsize=2)
-def vocabulary_of(case: Case) -> Vocabulary:
-    return Vocabulary(case)

@@ -1,0 +1,27 @@
+"""A test that is turned round."""
+
+from collections.abc import Iterator
+
+from builder._mutants.mutation import STRAINED, Mutation, substitution
+from builder._mutants.vocabulary import Vocabulary
+from builder._syntax.tree import Function, Node
+from builder._syntax.values import is_truth
+
+EXAMPLES = (
+    ("python", "if a:\n    f(b)", "if not a:\n    f(b)"),
+    ("php", "if (!$a) { f($b); }", "if ($a) { f($b); }"),
+    ("python", "if a:\n    f(b)\nelse:\n    g(b)"),
+)
+
+
+def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[Mutation]:
+    parent, statement = node.parent, node.statement
+    if parent is None or parent.has("not") or not is_truth(node):
+        return
+    # Nobody writes `unless not`, or `if not` before an `else`.
+    if statement and (len(statement.find("block")) > 1 or "unless " in statement.text):
+        return
+    if node.has("not") and len(node.operands) == 1:
+        yield substitution(node, node.operands[0].text, STRAINED)
+    elif node.has("name", "member", "call"):
+        yield substitution(node, function.language.settings.negation + node.text, STRAINED)

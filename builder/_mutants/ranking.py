@@ -1,0 +1,50 @@
+"""Applies every operator, and puts the results in order of credibility."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from builder._mutants.layout import mutable_nodes, unread_locals
+from builder._mutants.mutation import Mutation
+from builder._mutants.operators import OPERATORS
+from builder._mutants.vocabulary import Vocabulary
+from builder._syntax.canonical import behaviour
+from builder._syntax.tree import Function, Node, parse_function
+
+
+def mutations(
+    function: Function, vocabulary: Vocabulary | None = None, nodes: Iterable[Node] | None = None
+) -> list[Mutation]:
+    """All that the operators make of a function, or of some of its `mutable_nodes`."""
+    known = vocabulary or Vocabulary([function])
+    return [
+        replace(mutation, operator=name)
+        for node in (mutable_nodes(function) if nodes is None else nodes)
+        for name, operator in OPERATORS.items()
+        for mutation in operator.mutate(function, node, known)
+    ]
+
+
+def ranked(candidates: Iterable[Mutation], source: random.Random) -> list[Mutation]:
+    """The more credible come first, give or take a factor of two for the seed to decide.
+
+    Each counts for less than the last of its operator, so that no one sort fills the top.
+    """
+    scored = [(each.credibility * 2 ** source.random(), each) for each in candidates]
+    scored.sort(key=lambda pair: -pair[0])
+    earlier = Counter[str]()
+    for index, (score, each) in enumerate(scored):
+        scored[index] = score / (1 + earlier[each.operator] / 5), each
+        earlier[each.operator] += 1
+    return [each for _, each in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def valid(function: Function, candidates: Iterable[Mutation]) -> Iterator[Mutation]:
+    """Those that parse, leave no variable unread, and do not plainly behave like an earlier one."""
+    seen, unread = {behaviour(function)}, unread_locals(function)
+    for each in candidates:
+        result = parse_function(function.language, each.result)
+        if result and behaviour(result) not in seen and unread_locals(result) <= unread:
+            seen.add(behaviour(result))
+            yield each
