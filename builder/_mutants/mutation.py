@@ -42,7 +42,7 @@ def applied(mutations: Iterable[Mutation]) -> str:
 
 
 def substitution(node: Node, text: str, credibility: float, *, is_subtle: bool = False) -> Mutation:
-    description = f"{_brief(text)} for {_brief(node.text)}"
+    description = f"with {_brief(text)} for {_brief(node.text)}"
     return Mutation(node, node.start, node.end, text, description, credibility, is_subtle)
 
 

@@ -35,7 +35,7 @@ def transplants(faulty: Function, fixed: Function) -> list[Mutation]:
 def _transplant(
     node: Node, start: int, end: int, text: str, credibility: float, is_subtle: bool
 ) -> Mutation:
-    description = "the fix's edit, made in another place"
+    description = "with the fix's edit made in another place"
     return Mutation(node, start, end, text, description, credibility, is_subtle, "transplant")
 
 

@@ -1,128 +1,128 @@
-"""Causes of a bug in words, and the code that each can sensibly be claimed of."""
+"""Reads the cause of a fault off the edit that mends it, in words that quote no code."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from builder._mutants.removals import stands_alone
-from builder._syntax.canonical import MIRRORED
-from builder._syntax.flow import always_exits
+from builder._syntax.canonical import CONJUNCTIONS, LOGICAL, MIRRORED
+from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
-from builder._syntax.values import is_number
-
-_Fits = Callable[[Function, Node], bool]
+from builder._syntax.values import is_truth
 
 
-@dataclass(frozen=True)
-class Cause:
-    # With the fields {code} and {line}.
+class Cause(NamedTuple):
+    # With a field for the line.
     sentence: str
-    fits: _Fits
-    # About how often real fixes have this cause, so that wrong options have it as often.
-    frequency: float = 1
+    # Causes of one family cannot both be true of a line.
+    family: str = ""
 
 
-def _in_role(*roles: str, unless: str = "") -> _Fits:
-    return lambda _, node: node.has(*roles) and not node.has(unless) and not node.within("throw")
+TOO_BROAD = Cause("The condition at {} holds in a case where it must not.", "condition")
+TOO_NARROW = Cause("The condition at {} fails in a case where it must hold.", "condition")
+WRONG_TEST = Cause("The condition at {} tests the wrong thing.")
+BOUNDARY = Cause("A comparison at {} is wrong when its sides are equal.")
+TOO_LARGE = Cause("A number that is worked out at {} is too large.", "number")
+TOO_SMALL = Cause("A number that is worked out at {} is too small.", "number")
+OPERATOR = Cause("The wrong operator is used at {}.", "token")
+CALLEE = Cause("The wrong function is called at {}.", "token")
+VARIABLE = Cause("The wrong variable is used at {}.", "token")
+MEMBER = Cause("The wrong member of an object is used at {}.", "token")
+CONSTANT = Cause("The wrong constant is used at {}.", "token")
+LACKS_ARGUMENT = Cause("A call at {} lacks an argument.", "token")
+EXTRA_ARGUMENT = Cause("A call at {} has an argument too many.", "token")
+LACKS_ENTRY = Cause("A collection at {} lacks an entry.", "token")
+UNADJUSTED = Cause("A value at {} is used as it is, but must be adjusted first.")
+WRONG_VALUE = Cause("The value that is worked out at {} is not the one that is needed.")
+UNGUARDED = Cause("The code at {} must run only under a further condition.")
+UNHANDLED = Cause("An error from the code at {} is not dealt with.")
+NEEDLESS = Cause("The statement at {} must not run at all.")
+LACKS_CASE = Cause("Code for a special case is missing next to {}.")
+LACKS_STEP = Cause("A step that needs no condition is missing next to {}.")
 
 
-def _is_condition(function: Function, node: Node) -> bool:
-    outer = (each for each in (node, node.parent) if each and each.bare is node)
-    return any(each.has("condition") for each in outer)
+def cause_of(faulty: Function, fixed: Function) -> Cause | None:
+    """None if no one sentence describes the edit."""
+    # Declaring a value for the changed line to use is part of changing that line.
+    found = [change for change in changes(faulty, fixed) if not _only_declares(change)]
+    cause = _of_change(faulty, found[0]) if len(found) == 1 else None
+    return cause or (_of_expression(found) if found else None)
 
 
-def _is_value(function: Function, node: Node) -> bool:
-    parent = node.parent
-    is_given = node.has("assignment.value") or (parent and parent.has("call.arguments", "return"))
-    return bool(is_given) and node.has("name", "member", "index", "call") and "\n" not in node.text
+def _only_declares(change: Change) -> bool:
+    declare = (node.find("binding") and not node.find("block") for node in change.new)
+    return change.is_of_statements and not change.old and all(declare)
 
 
-def _is_result(function: Function, node: Node) -> bool:
-    is_given = node.has("assignment.value") or (node.parent and node.parent.has("return"))
-    return bool(is_given and node.children) and not node.find("block")
+def _of_expression(found: list[Change]) -> Cause | None:
+    """Whatever was done within one condition or one value, that was wrong."""
+    touched = [node for change in found for node in change.old or (change.parent,)]
+    for node in (touched[0], *touched[0].ancestors()):
+        if node.find("block"):
+            break
+        if all(map(node.holds, touched)) and node.has("condition", "assignment.value", "return"):
+            return WRONG_TEST if node.has("condition") else WRONG_VALUE
+    return None
 
 
-def _is_step(function: Function, node: Node) -> bool:
-    return node.is_statement and node.core.has("call", "assignment") and not node.find("binding")
+def _of_change(faulty: Function, change: Change) -> Cause | None:
+    if change.is_of_statements:
+        return _of_statements(change)
+    if change.pair:
+        return _of_replacement(faulty, *change.pair)
+    # A clause that filters a generator stands among the arguments too.
+    is_plain = not any(node.find("condition", "block") for node in (*change.old, *change.new))
+    if change.parent.has("call.arguments") and is_plain and not (change.old and change.new):
+        return LACKS_ARGUMENT if change.new else EXTRA_ARGUMENT
+    if change.old:
+        return None
+    if any(node.find("block") for node in change.new):
+        return LACKS_CASE
+    return LACKS_ENTRY if change.parent.has("collection") and is_plain else None
 
 
-def _is_action(function: Function, node: Node) -> bool:
-    return _is_step(function, node) or (node.is_statement and always_exits(node))
+def _of_statements(change: Change) -> Cause | None:
+    if not change.old:
+        return LACKS_CASE if any(node.find("condition") for node in change.new) else LACKS_STEP
+    if not change.new:
+        return NEEDLESS if len(change.old) == 1 and not change.old[0].find("block") else None
+    wrapper = change.new[0]
+    copies = [copy_inside(wrapper, node) for node in change.old]
+    # A call that became the condition still always runs.
+    if len(change.new) == 1 and all(copy and copy.statement is not wrapper for copy in copies):
+        if wrapper.core.has("try"):
+            return UNHANDLED
+        return UNGUARDED if wrapper.core.has("branch") else None
+    return None
 
 
-def _may_fail(function: Function, node: Node) -> bool:
-    return node.is_statement and not node.find("block") and bool(node.find("call"))
+def _of_replacement(faulty: Function, old: Node, new: Node) -> Cause | None:
+    grown, shrunk = copy_inside(new, old), copy_inside(old, new)
+    if is_truth(old) and (part := grown or shrunk):
+        return _of_condition(old, new if grown else old, part, is_grown=bool(grown))
+    whole, part = (new.bare, grown) if grown else (old.bare, shrunk)
+    if part and whole.operator in ("+", "-") and whole.operands[-1].has("number"):
+        return TOO_SMALL if (whole.operator == "+") == bool(grown) else TOO_LARGE
+    if grown:
+        return UNADJUSTED if new.has("call") else None
+    return None if old.children or new.children else _of_token(faulty, old, new)
 
 
-def _is_quantity(function: Function, node: Node) -> bool:
-    is_read = not node.has("binding", "assignment.target", "group", "member.name", "call.name")
-    return is_read and node.named and is_number(function, node)
+def _of_token(faulty: Function, old: Node, new: Node) -> Cause | None:
+    if old.has("operator"):
+        return BOUNDARY if old.text in MIRRORED and old.text[0] == new.text[0] else OPERATOR
+    if old.has("string", "number", "constant") and new.has("string", "number", "constant"):
+        return CONSTANT
+    if old.has("call.name", "member.name"):
+        return CALLEE if old.has("call.name") else MEMBER
+    return VARIABLE if scopes_of(faulty).resolve(old) and new.is_variable else None
 
 
-def _has_arguments(function: Function, node: Node) -> bool:
-    arguments = node.part("call.arguments") if node.has("call") else None
-    return bool(arguments and arguments.operands) and not node.within("throw")
-
-
-def _is_list(function: Function, node: Node) -> bool:
-    return node.has("collection") and not node.find("binding") and bool(node.operands)
-
-
-def _is_read_local(function: Function, node: Node) -> bool:
-    is_local = not node.children and scopes_of(function).resolve(node)
-    return bool(is_local) and not node.has("binding", "assignment.target")
-
-
-def _is_literal(function: Function, node: Node) -> bool:
-    return node.has("string", "number", "constant") and not node.children
-
-
-def _is_own_line(function: Function, node: Node) -> bool:
-    return node.is_statement and stands_alone(function, node)
-
-
-def _has_arms(function: Function, node: Node) -> bool:
-    return node.is_statement and node.core.has("branch") and len(node.find("block")) > 1
-
-
-_CONDITION = "The condition {code} on line {line} "
-_CODE = "{code} on line {line} "
-_USES = "Line {line} uses {code}, where it needs another "
-
-TOO_BROAD = Cause(_CONDITION + "holds in a case where it must not.", _is_condition, 3)
-TOO_NARROW = Cause(_CONDITION + "fails in a case where it must hold.", _is_condition, 2)
-WRONG_TEST = Cause(_CONDITION + "tests the wrong thing.", _is_condition, 1.5)
-TOO_LARGE = Cause(_CODE + "is too large.", _is_quantity, 0.2)
-TOO_SMALL = Cause(_CODE + "is too small.", _is_quantity, 0.2)
-EQUALITY = Cause(
-    _CODE + "is wrong when its sides are equal.", lambda _, node: node.operator in MIRRORED, 0.4
-)
-OPERATOR = Cause(_CODE + "uses the wrong operator.", _in_role("binary"), 0.3)
-LACKS_ARGUMENT = Cause("The call " + _CODE + "lacks an argument.", _has_arguments, 1.5)
-EXTRA_ARGUMENT = Cause("The call " + _CODE + "has an argument too many.", _has_arguments, 0.3)
-LACKS_ENTRY = Cause(_CODE + "lacks an entry.", _is_list, 0.6)
-UNCONVERTED = Cause(_CODE + "is used as it is, but must be adjusted first.", _is_value, 2.5)
-WRONG_VALUE = Cause(_CODE + "does not compute the value that is needed.", _is_result, 3)
-CALLEE = Cause(_USES + "function.", _in_role("call.name"))
-VARIABLE = Cause(_USES + "variable.", _is_read_local, 0.6)
-MEMBER = Cause(_USES + "member.", _in_role("member.name", unless="call.name"), 0.5)
-CONSTANT = Cause(_USES + "constant.", _is_literal)
-UNGUARDED = Cause(_CODE + "must run only under a further condition.", _is_action)
-UNHANDLED = Cause("An error from " + _CODE + "is not dealt with.", _may_fail, 0.3)
-NEEDLESS = Cause(_CODE + "must not run at all.", _is_step, 0.5)
-LACKS_ARM = Cause("The branches of " + _CODE + "leave out a case.", _has_arms, 0.6)
-LACKS_CHECK = Cause(
-    "A special case must be checked for before " + _CODE[:-1] + ".", _is_own_line, 5
-)
-LACKS_STEP = Cause("An unconditional step is missing before " + _CODE[:-1] + ".", _is_own_line, 1.5)
-
-CAUSES = (
-    *(TOO_BROAD, TOO_NARROW, WRONG_TEST, TOO_LARGE, TOO_SMALL, EQUALITY, OPERATOR, LACKS_ARGUMENT),
-    *(EXTRA_ARGUMENT, LACKS_ENTRY, UNCONVERTED, WRONG_VALUE, CALLEE, VARIABLE, MEMBER, CONSTANT),
-    *(UNGUARDED, UNHANDLED, NEEDLESS, LACKS_ARM, LACKS_CHECK, LACKS_STEP),
-)
-# Those that are mended by testing for something.
-OF_CONTROL = (TOO_BROAD, TOO_NARROW, WRONG_TEST, UNGUARDED, LACKS_ARM)
-# Pairs that cannot both be true of one node.
-_PAIRS = ((TOO_BROAD, TOO_NARROW), (TOO_LARGE, TOO_SMALL), (LACKS_ARGUMENT, EXTRA_ARGUMENT))
-OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+def _of_condition(old: Node, whole: Node, part: Node, *, is_grown: bool) -> Cause | None:
+    """Adding `and` narrows a condition and adding `or` widens it; each `not` above turns that."""
+    operators = {n.operator for n in part.ancestors() if whole.holds(n) and not n.has("group")}
+    if len(operators) != 1 or not operators <= LOGICAL:
+        return None
+    narrows = (operators <= CONJUNCTIONS) == is_grown
+    while old.parent and not old.has("condition"):
+        old = old.parent
+        narrows ^= old.has("not")
+    return TOO_BROAD if narrows else TOO_NARROW

@@ -19,5 +19,5 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
         for one, other in pairwise(node.operands):
             if one.is_variable and other.text in dict(lookalikes(function, one)):
                 text = other.text + node.source[one.end : other.start] + one.text
-                description = f"`{one.text}` and `{other.text}` in each other's place"
+                description = f"with `{one.text}` and `{other.text}` in each other's place"
                 yield Mutation(node, one.start, other.end, text, description, 0.5, is_subtle=True)

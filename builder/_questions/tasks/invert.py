@@ -1,54 +1,42 @@
-"""`invert`: which edit to the fixed code brings the bug back."""
+"""`invert`: which edit of correct code brings about a failure."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from builder._mutants.elsewhere import Rival, edits_elsewhere
 from builder._questions.case import Case
-from builder._questions.drafts import Draft, Option, sampled_designs
-from builder._records import Trial
+from builder._questions.patches import is_short, patch_text
+from builder._questions.results import Result, Results, selections, twins_of
+from builder._questions.twin_set import TwinSet
+from builder._questions.view import Draft, View
 
 
-def draft(case: Case) -> Draft | None:
-    if len(case.places) > 1:
-        return None
-    backwards = replace(case.main, faulty=case.main.fixed, fixed=case.main.faulty)
-    rivals = edits_elsewhere(case, backwards)
-    if not rivals or case.behaviour_of((rivals[0].text,)) != case.behaviour_of(case.faulty):
-        return None
+def drafts(case: Case) -> Iterator[Draft]:
+    for results, chosen in selections(case, "invert", _candidates, _is_fair):
+        yield partial(_twin_set, case, results, chosen)
 
-    def option(rival: Rival, rationale: str) -> Option:
-        version = (rival.text,)
-        return Option(
-            lambda view: view.patch(case.fixed, version),
-            rationale,
-            rival.line,
-            rival.credibility,
-            version,
-        )
 
-    pool = [
-        option(rival, f"Wrong: it leaves the fix in place, whatever else it breaks. {rival.origin}")
-        for rival in rivals[1:]
-        if not rival.is_near_miss
-    ]
-    right = option(rivals[0], "Right: it undoes the real fix.")
-    return Draft(
+def _candidates(results: Results) -> list[Result]:
+    fixed = results.fix.version
+    edits = [each for each in (results.bug, *results.faults) if is_short(fixed, each.version)]
+    return edits if results.bug in edits else []
+
+
+def _is_fair(results: Results, chosen: Sequence[Result]) -> bool:
+    fixed = results.fix.version
+    return not results.gives_away(chosen, [patch_text(fixed, each.version) for each in chosen])
+
+
+def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
+    fixed = results.fix.version
+    code = results.code(view, view.listing(fixed))
+    before = f"This {results.noun} is run:\n\n{results.listing}\n\nAt first it {results.fix.told}"
+    return TwinSet(
         task="invert",
-        introduction=f"The {case.language.settings.title} code below had a bug, now fixed.",
-        ask="Which edit brings back that very bug? The others do different harm, or none.",
-        code=lambda view, chosen: view.with_callees(case.fixed),
-        shown=case.fixed,
-        designs=sampled_designs(right, pool, case.random("invert")),
-        refutes=lambda trial: _differs_from_the_bug(case, trial),
+        introduction=f"The {case.language.settings.title} code below works. One edit breaks it.",
+        ask="Which edit was made?",
+        choices=tuple(view.patch(fixed, each.version) for each in chosen),
+        twins=twins_of(
+            chosen, lambda own: f"{before}\n\nAfter the edit it {own.told}", lambda own: code
+        ),
+        rests_on_runs=True,
     )
-
-
-def _differs_from_the_bug(case: Case, trial: Trial) -> bool:
-    """An edit that makes a test fail just as the bug did is as right as the real one."""
-    failures = (
-        {(each.test, each.failure) for each in case.proof.fail_to_pass} if case.proof else set()
-    )
-    repeats = any(
-        (each.test, each.failure) in failures for each in trial.results if not each.passed
-    )
-    return trial.status in ("passes", "fails") and not repeats

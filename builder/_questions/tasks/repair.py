@@ -1,91 +1,131 @@
-"""`repair`: which patch fixes the bug."""
+"""`repair`: which patch of faulty code gives the result that is asked for."""
 
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from builder._mutants.elsewhere import Rival, edits_elsewhere
-from builder._mutants.grid import Grid
+from builder._mutants import Mutation, mutations, surely_fails, transplants, valid, written_nodes
 from builder._questions.case import Case
-from builder._questions.drafts import Design, Draft, Option, sampled_designs
-from builder._records import Version
-from builder._syntax.lines import line_hunks
+from builder._questions.distractors import distractors
+from builder._questions.patches import changed_lines, is_short, patch_text, stands_out
+from builder._questions.results import Result, Results, results_of, selections, twins_of
+from builder._questions.twin_set import Twin, TwinSet
+from builder._questions.view import Draft, View
+from builder._syntax.tree import parse_function
 
-ASK = "Which patch fixes the bug?"
-_MOST_PATCH_LINES = 16
-_NEAR_MISSES = 14
-
-
-@lru_cache(maxsize=1)
-def _grid_of(case: Case) -> Grid:
-    return Grid(case)
+_LEAST_CREDIBILITY = 0.3
+_MISPLACED = "Wrong: it is made in a place where it cannot mend the failing case."
 
 
-def draft(case: Case) -> Draft | None:
-    return _draft(case, with_near_misses=case.proof is not None)
+def drafts(case: Case) -> Iterator[Draft]:
+    for results, chosen in selections(case, "repair", _candidates, _is_fair):
+        yield partial(_twin_set, case, results, chosen)
+    passed = [
+        each.version
+        for results in results_of(case)
+        for each in results.crafted
+        if each.told == results.fix.told and results.scenario.kind == "test" and not each.elsewhere
+    ]
+    for options in singles(case):
+        behaviours = {case.behaviour_of((text,)) for text in [*options][1:]}
+        if behaviours.isdisjoint(map(case.behaviour_of, passed)):
+            yield partial(_single, case, options)
 
 
-def unrun_draft(case: Case) -> Draft | None:
-    """For options that will not be run, whether or not the defect is proved."""
-    return _draft(case, with_near_misses=False)
+def _candidates(results: Results) -> list[Result]:
+    """The fix, edits of what it wrote, and other edits of the bug."""
+    faulty = results.bug.version
+    size = len(changed_lines(faulty, results.fix.version))
+    patches = [
+        each
+        for each in (results.fix, *results.crafted)
+        if not each.elsewhere and is_short(faulty, each.version)
+        if each.mutant.origin != "edited fix" or len(changed_lines(faulty, each.version)) <= size
+    ]
+    return patches if results.fix in patches else []
 
 
-def _draft(case: Case, *, with_near_misses: bool) -> Draft | None:
-    if not _is_short(case) or not case.symptom.is_specific:
-        return None
-    source = case.random("repair")
-    designs = (
-        _grid_of(case).designs([(2, 2), (2, 2), (4,)], source, near_misses=with_near_misses)
-        or _by_other_edits(case, with_near_misses)
-        # Three credible options are better than a fourth that nobody would write.
-        or _grid_of(case).designs([(3,)], source, near_misses=with_near_misses)
-    )
-    return Draft(
+def _is_fair(results: Results, chosen: Sequence[Result]) -> bool:
+    real, *others = texts = [patch_text(results.bug.version, each.version) for each in chosen]
+    # Only with a test does the result say which twin is about the real fix.
+    is_plain = results.scenario.kind == "test" and stands_out(real, others)
+    return not is_plain and not results.gives_away(chosen, texts)
+
+
+def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
+    faulty = results.bug.version
+    code = results.code(view, view.listing(faulty))
+    before = f"This {results.noun} is run:\n\n{results.listing}\n\nAt first it {results.bug.told}"
+    return TwinSet(
         task="repair",
-        introduction=f"The {case.language.settings.title} code below has a bug.",
-        ask=ASK,
-        code=lambda view, chosen: view.with_callees(
-            case.faulty, [each.show(view) for each in chosen]
+        introduction=f"The {case.language.settings.title} code below has a bug. It is patched.",
+        ask="Which patch gives that result?",
+        choices=tuple(view.patch(faulty, each.version) for each in chosen),
+        twins=twins_of(
+            chosen, lambda own: f"{before}\n\nAfter the patch it {own.told}", lambda own: code
         ),
-        shown=case.faulty,
-        designs=designs,
-        refutes=lambda trial: trial.status == "fails",
+        rests_on_runs=True,
     )
 
 
-def _is_short(case: Case) -> bool:
-    hunks = [hunk for p in case.places for hunk in line_hunks(p.faulty.lines, p.fixed.lines)]
-    return sum(hunk.end - hunk.start + len(hunk.added) for hunk in hunks) <= _MOST_PATCH_LINES
+def singles(case: Case) -> Iterator[dict[str, str]]:
+    """Patched functions with their rationales: the fix, and others that surely fail the test."""
+    place = case.main
+    if len(case.places) > 1 or not case.symptom.is_specific or not is_short(case.faulty, case.fixed):
+        return
+    real, *moved = transplants(place.faulty, place.fixed) or [None]
+    if real is None or case.behaviour_of((real.result,)) != case.behaviour_of(case.fixed):
+        return
+    sure = [e for e in moved if not e.is_subtle and e.credibility >= _LEAST_CREDIBILITY]
+    pool = list(valid(place.faulty, [real, *sure]))[1:]
+    right = {real.result: "Right: it is the real fix."}
 
-
-def _by_other_edits(case: Case, with_near_misses: bool) -> list[Design]:
-    """A fix that only takes code out has no tokens to vary."""
-
-    def option(rival: Rival, rationale: str) -> Option:
-        version = (rival.text,)
-        return Option(
-            lambda view: view.patch(case.faulty, version),
-            rationale,
-            rival.line,
-            rival.credibility,
-            version,
+    def misplaced(count: int) -> tuple[Mutation, ...]:
+        return distractors(
+            real,
+            pool,
+            count=count,
+            symptom=case.symptom.quoted,
+            text=lambda each: patch_text(case.faulty, (each.result,)),
+            line=lambda each: each.start,
+            source=case.random("repair"),
         )
 
-    rivals = edits_elsewhere(case, case.main) if len(case.places) == 1 else []
-    if not rivals or case.behaviour_of((rivals[0].text,)) != case.behaviour_of(case.fixed):
-        return []
-    pool = [
-        option(rival, f"Wrong: it leaves the faulty code as it is. {rival.origin}")
-        for rival in rivals[1:]
-        if with_near_misses or not rival.is_near_miss
-    ]
-    return sampled_designs(
-        option(rivals[0], "Right: it is the real fix."), pool, case.random("other edits")
+    for other in misplaced(1):
+        yield from (right | rest for rest in _grids(case, real, other))
+    # Three credible options are better than a fourth that nobody would write.
+    for count in (3, 2):
+        if others := misplaced(count):
+            yield right | {each.result: _MISPLACED for each in others}
+
+
+def _grids(case: Case, real: Mutation, other: Mutation) -> Iterator[dict[str, str]]:
+    """Two edits in each of two places, so that the fix is not what the rest were made from."""
+    place = case.main
+    made = mutations(place.fixed, nodes=written_nodes(place.fixed, place.changes))
+    for edit in valid(place.fixed, (e for e in made if surely_fails(place.changes[0], e))):
+        edited = parse_function(case.language, edit.result)
+        at = {each.start: each for each in transplants(place.faulty, edited)} if edited else {}
+        if real.start in at and other.start in at:
+            yield {
+                at[real.start].result: f"Wrong: it is the real fix, but {edit.description}.",
+                other.result: _MISPLACED,
+                at[other.start].result: _MISPLACED,
+            }
+
+
+def _single(case: Case, options: dict[str, str], view: View) -> TwinSet:
+    choices = tuple(view.patch(case.faulty, (text,)) for text in options)
+    twin = Twin(
+        symptom=case.symptom.text,
+        code=view.with_callees(case.faulty, choices),
+        answer=0,
+        rationales=tuple(options.values()),
+        is_base=True,
     )
-
-
-def near_misses(case: Case) -> list[Version]:
-    """Versions that get one decision of the fix wrong, the most credible first."""
-    grid, source = _grid_of(case), case.random("near misses")
-    deviations = [each for axis in grid.axes for each in axis]
-    deviations.sort(key=lambda each: source.expovariate(each.credibility * (1 + each.is_near_miss)))
-    versions = [grid.option(frozenset({each})).version for each in deviations[:_NEAR_MISSES]]
-    return [version for version in versions if version and case.behaviour_of(version)]
+    return TwinSet(
+        task="repair",
+        introduction=f"The {case.language.settings.title} code below has a bug.",
+        ask="Which patch fixes the bug?",
+        choices=choices,
+        twins=(twin,),
+    )

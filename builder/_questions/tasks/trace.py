@@ -1,86 +1,70 @@
-"""`trace`: which function, among callers and callees, is at fault."""
+"""`trace`: which of the functions that a scenario runs through is at fault."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from builder._questions.case import Case
-from builder._questions.drafts import Design, Draft, Option, sampled_designs
 from builder._questions.printing import title
-from builder._questions.view import View
+from builder._questions.results import Result, Results, selections, twins_of
+from builder._questions.symptoms import singled_out
+from builder._questions.twin_set import TwinSet
+from builder._questions.view import Draft, View
 from builder._records import Definition
-from builder._syntax.lines import tokens
-
-_FEWEST_LINES, _MOST_CHARACTERS = 4, 3500
-_RELATIONS = {
-    "callee": "The faulty function calls it.",
-    "caller": "It calls the faulty function.",
-    "sibling": "It is called by a caller of the faulty function.",
-    "neighbour": "It stands beside the faulty function.",
-}
-_ONE_FILE = 0.25
 
 
-def draft(case: Case) -> Draft | None:
-    defect, text = case.defect, case.main.faulty.text
-    if len(case.places) > 1 or not _fits(text):
-        return None
-    own = Definition(
-        path=defect.path,
+def drafts(case: Case) -> Iterator[Draft]:
+    def candidates(results: Results) -> list[Result]:
+        crafted = [each for each in results.faults if each.elsewhere]
+        return [results.bug, *crafted] if len(case.places) == 1 else []
+
+    def agree(one: Result, other: Result) -> bool:
+        first, second = _faulty(case, one), _faulty(case, other)
+        return title(first.symbol, first.path) != title(second.symbol, second.path)
+
+    def is_fair(results: Results, chosen: Sequence[Result]) -> bool:
+        functions = [_faulty(case, each) for each in chosen]
+        # A message that the faulty function itself raises points at it as surely as its name.
+        return not results.gives_away(chosen, [each.symbol for each in functions]) and not any(
+            singled_out(own.outcome.text, [*map(case.code_of, functions)]) == {number}
+            for number, own in enumerate(chosen)
+        )
+
+    for results, chosen in selections(case, "trace", candidates, is_fair, agree=agree):
+        yield partial(_twin_set, case, results, chosen)
+
+
+def _faulty(case: Case, result: Result) -> Definition:
+    defect = case.defect
+    return result.elsewhere or Definition(
+        path=defect.after_path,
         symbol=defect.symbol,
         name="",
-        start_line=defect.start_line,
+        start_line=defect.after_start_line,
         text=defect.before,
         relation="",
     )
-    right = _option(case, own, "Right: the fix changed this function.")
-    shown = {right: own}
-    for definition in case.definitions(*_RELATIONS):
-        code = case.code_of(definition)
-        is_new = all(
-            title(each.symbol, each.path) != title(definition.symbol, definition.path)
-            for each in shown.values()
-        )
-        if is_new and _fits(code):
-            rationale = f"Wrong: the fix left it alone. {_RELATIONS[definition.relation]}"
-            shown[_option(case, definition, rationale)] = definition
 
-    def listing(view: View, chosen: Sequence[Option]) -> str:
-        # With "none of the others" the faulty function may be absent, as a wrong one may be.
-        definitions = [shown[option] for option in chosen if option in shown]
-        ordered = sorted(definitions, key=lambda each: case.random("trace", each.symbol).random())
-        return "\n\n".join(map(view.definition, ordered))
 
-    designs = sampled_designs(right, list(shown)[1:], case.random("trace"))
-    return Draft(
+def _correct(case: Case, result: Result) -> Definition:
+    text = result.mutant.replacements[0].old if result.elsewhere else case.defect.after
+    return replace(_faulty(case, result), text=text)
+
+
+def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
+    correct = {each: _correct(case, each) for each in chosen}
+    order = sorted(chosen, key=lambda each: (correct[each].path, correct[each].start_line))
+
+    def code(own: Result) -> str:
+        shown = (_faulty(case, each) if each is own else correct[each] for each in order)
+        return results.code(view, "\n\n".join(map(view.definition, shown)), [*correct.values()])
+
+    return TwinSet(
         task="trace",
-        introduction=f"A {case.language.settings.title} project has a bug in one of its functions.",
-        ask="Which function is at fault, and has to change?",
-        code=listing,
-        shown=(),
-        designs=[
-            Design(each.options, 1 if len({shown[o].path for o in each.options}) > 1 else _ONE_FILE)
-            for each in designs
-            if _is_connected([shown[option] for option in each.options])
-        ],
+        introduction=f"One function of the {case.language.settings.title} code below has a fault.",
+        ask="Which function is at fault?",
+        choices=tuple(title(each.symbol, each.path) for each in correct.values()),
+        twins=twins_of(chosen, results.symptom, code),
+        rests_on_runs=True,
     )
-
-
-def _fits(code: str) -> bool:
-    """The limits hold for the faulty function too, or a short one would give itself away."""
-    return code.count("\n") + 1 >= _FEWEST_LINES and len(code) <= _MOST_CHARACTERS
-
-
-def _option(case: Case, definition: Definition, rationale: str) -> Option:
-    return Option(
-        lambda view: title(definition.symbol, definition.path),
-        rationale,
-        body=case.code_of(definition),
-        credibility=case.code_of(definition).count("\n") + 1,
-    )
-
-
-def _is_connected(definitions: list[Definition]) -> bool:
-    """The faulty function needs a caller or a callee beside it, and a sibling its caller."""
-    relations = {each.relation for each in definitions}
-    called = {t for each in definitions if each.relation == "caller" for t in tokens(each.text)}
-    is_linked = all(each.name in called for each in definitions if each.relation == "sibling")
-    return is_linked and not relations.isdisjoint({"caller", "callee"})

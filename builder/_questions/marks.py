@@ -1,0 +1,148 @@
+"""Marks the lines at which the twins of a set have their faults.
+
+Line numbers would not do, since a fault may add or lack lines, and options must stay the same.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from builder._questions import printing
+from builder._questions.case import Case
+from builder._questions.results import Result, Results
+from builder._questions.view import View
+from builder._syntax.flow import flow_of, is_guard, places
+from builder._syntax.lines import added_lines, indentation, line_hunks
+from builder._syntax.tree import Function, Node, parse_function
+
+# A fault that is spread wider has no one place.
+_MOST_LINES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Fault:
+    fixed: Function
+    faulty: Function
+    # The lines of `fixed` that differ.
+    span: range
+    # The line to mark, in `fixed` and in `faulty`.
+    line: int
+    own_line: int
+    # Whether whole statements are missing beside that line.
+    is_omission: bool
+
+    def moved(self, line: int) -> int:
+        """Where a line of `fixed` outside the span stands in `faulty`."""
+        growth = len(self.faulty.lines) - len(self.fixed.lines)
+        return line + growth if line >= self.span.stop else line
+
+    @property
+    def statement(self) -> Node | None:
+        return _statement_at(self.fixed, self.span.start if self.is_omission else self.line)
+
+
+def faults_in(case: Case, results: Results) -> dict[Result, Fault]:
+    """The real bug, then the crafted ones in its function. Nothing if it has no one place."""
+    if len(case.places) > 1:
+        return {}
+    found = {
+        each: fault
+        for each in (results.bug, *results.faults)
+        if not each.elsewhere and (fault := _fault(case, results.fix.version[0], each.version[0]))
+    }
+    return found if results.bug in found else {}
+
+
+def _fault(case: Case, fixed_text: str, faulty_text: str) -> Fault | None:
+    fixed, faulty = (parse_function(case.language, text) for text in (fixed_text, faulty_text))
+    if fixed is None or faulty is None:
+        return None
+    hunks = line_hunks(*([line.strip() for line in each.lines] for each in (fixed, faulty)))
+    if not hunks or hunks[-1].end - hunks[0].start > _MOST_LINES:
+        return None
+    span = range(hunks[0].start, hunks[-1].end)
+    pairs = list(zip(hunks, added_lines(hunks), strict=True))
+    # Of two changed lines, the earlier often only prepares for the later.
+    for hunk, own in reversed(pairs):
+        if own and _is_code(faulty.lines[own.start]):
+            line = min(hunk.start, len(fixed.lines) - 1)
+            return Fault(fixed, faulty, span, line, own.start, False)
+    hunk, own = pairs[0]
+    depth = len(indentation(fixed.lines[hunk.start]))
+    following = fixed.lines[hunk.end] if hunk.end < len(fixed.lines) else ""
+    if _is_code(following) and len(indentation(following)) >= depth:
+        return Fault(fixed, faulty, span, hunk.end, own.stop, True)
+    return Fault(fixed, faulty, span, hunk.start - 1, own.start - 1, True) if hunk.start else None
+
+
+def _is_code(line: str) -> bool:
+    return any(map(str.isalnum, line))
+
+
+def _statement_at(function: Function, line: int) -> Node | None:
+    holders = [each for each in function.statements if each.line <= line <= each.last_line]
+    return next((each for each in holders if each.line == line), holders[-1] if holders else None)
+
+
+def are_apart(one: Fault, other: Fault) -> bool:
+    """Whether neither fault could fairly be blamed on the other's line."""
+    return not _can_be_blamed_on(one, other.line) and not _can_be_blamed_on(other, one.line)
+
+
+def _can_be_blamed_on(fault: Fault, line: int) -> bool:
+    # Code is missing just as much after one line as before the next.
+    reach = fault.is_omission or not fault.span
+    if line == fault.line or fault.span.start - reach <= line < fault.span.stop + reach:
+        return True
+    own, other = fault.statement, _statement_at(fault.fixed, line)
+    if own is None or other is None or own is other:
+        return True
+    if fault.is_omission:
+        return _can_move(fault.fixed, own, other)
+    flow = flow_of(fault.fixed)
+    first, second = sorted((own, other), key=lambda node: node.start)
+    # A further test works as well in an inner condition as in the one just around it.
+    if first.core.has("branch") and second.core.has("branch") and second.parent:
+        return second.parent.statement is first and len(second.parent.operands) == 1
+    # A value with one reader can be mended where it is made just as well as where it is read.
+    return any(
+        [s for s in fault.fixed.statements if s is not first and name in flow.uses[s]] == [second]
+        for name in flow.definitions[first]
+    )
+
+
+def _can_move(function: Function, statement: Node, beside: Node) -> bool:
+    """Whether a statement would do its work as well beside another."""
+    flow = flow_of(function)
+    read = places(function, statement, into_blocks=False)
+    inner = [each for each in statement.walk() if each.is_statement]
+    written = set().union(*(flow.definitions[each] for each in inner if not is_guard(statement)))
+    low, high = sorted((statement.start, beside.start))
+    between = [s for s in function.statements if low < s.start < high and s not in inner]
+    if beside.start < statement.start:
+        is_hoisted = not any(s.holds(statement) and not s.holds(beside) for s in between)
+        return is_hoisted and not any(flow.definitions[s] & (read | written) for s in between)
+    if statement.parent and not statement.parent.holds(beside):
+        return False
+    protected = written | read if is_guard(statement) else written
+    return not any(flow.uses[s] & protected for s in between if not is_guard(s))
+
+
+def mark_numbers(faults: Sequence[Fault]) -> list[int]:
+    """Marks count from the top. Faults on one line share theirs."""
+    lines = sorted({each.line for each in faults})
+    return [lines.index(each.line) + 1 for each in faults]
+
+
+def marked_line(fault: Fault) -> str:
+    return fault.faulty.lines[fault.own_line]
+
+
+def marked_listing(view: View, case: Case, shown: Fault, faults: Sequence[Fault]) -> str:
+    marks = {
+        shown.own_line if each.line == shown.line else shown.moved(each.line): number
+        for each, number in zip(faults, mark_numbers(faults), strict=True)
+    }
+    lines = printing.dedented(view.code(shown.faulty.text)).split("\n")
+    code = "\n".join(f"{marks.get(n, ' ')} | {line}".rstrip() for n, line in enumerate(lines))
+    title = printing.title(case.defect.symbol, case.defect.path)
+    return f"{title}:\n{printing.fenced(code, case.defect.language)}"

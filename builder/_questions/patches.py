@@ -1,0 +1,35 @@
+"""What can be told about patches without running them."""
+
+from collections.abc import Sequence
+
+from rapidfuzz.distance import Indel
+
+from builder._records import Version
+from builder._syntax.lines import line_hunks
+
+_MOST_LINES = 16
+
+
+def changed_lines(shown: Version, edited: Version) -> list[str]:
+    """Those that a patch takes out, and those that it puts in."""
+    found: list[str] = []
+    for old, new in zip(shown, edited, strict=True):
+        lines = old.split("\n")
+        for hunk in line_hunks(lines, new.split("\n")):
+            found += [*lines[hunk.start : hunk.end], *hunk.added]
+    return [line.strip() for line in found]
+
+
+def patch_text(shown: Version, edited: Version) -> str:
+    return "\n".join(changed_lines(shown, edited))
+
+
+def is_short(shown: Version, edited: Version) -> bool:
+    return 0 < len(changed_lines(shown, edited)) <= _MOST_LINES
+
+
+def stands_out(first: str, others: Sequence[str]) -> bool:
+    """Whether a patch is plainly the one that the others were made from, or far the longest."""
+    texts = [first, *others]
+    own, *rest = (sum(Indel.normalized_similarity(one, each) for each in texts) for one in texts)
+    return own > max(rest) + 0.02 or len(first) > 1.3 * max(map(len, others))
