@@ -40,7 +40,9 @@ def ranked(candidates: Iterable[Mutation], source: random.Random) -> list[Mutati
     return [each for _, each in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def valid(function: Function, candidates: Iterable[Mutation], unlike: Function | None = None) -> Iterator[Mutation]:
+def valid(
+    function: Function, candidates: Iterable[Mutation], unlike: Function | None = None
+) -> Iterator[Mutation]:
     """Those that parse, leave no variable unread, and do not plainly behave like an earlier one."""
     seen, unread = {behaviour(function), behaviour(unlike or function)}, unread_locals(function)
     for each in candidates:

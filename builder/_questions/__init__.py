@@ -2,19 +2,15 @@
 
 from builder._questions.companions import Entrant
 from builder._questions.items import build_exhibit, build_items
-from builder._questions.symptoms import failing_tests
 from builder._questions.tasks.review import review_items
-from builder._questions.unported import untried_versions
 
 # Raise this whenever the same defect would get other items.
-VERSION = 8
+VERSION = 9
 
 __all__ = [
     "VERSION",
     "Entrant",
     "build_exhibit",
     "build_items",
-    "failing_tests",
     "review_items",
-    "untried_versions",
 ]

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from builder._questions.symptoms import Symptom, symptom_for
-from builder._records import Context, Defect, Definition, Proof, Site, Trial, Version, seeded
+from builder._records import Context, Defect, Definition, Proof, Site, Version, seeded
 from builder._records.runs import Scenario, Table
 from builder._syntax.canonical import behaviour
 from builder._syntax.changes import Change, changes
-from builder._syntax.comments import uncommented, without_comments
+from builder._syntax.comments import without_comments
 from builder._syntax.languages import Language, language_named
 from builder._syntax.lines import apply_edits
-from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, parse_function
 
 _DOCSTRING_LINES = 8
@@ -25,8 +24,6 @@ class Place:
     site: Site
     faulty: Function
     fixed: Function
-    # Lines of `faulty`, counted from 0.
-    faulty_lines: tuple[int, ...]
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -69,10 +66,6 @@ class Case:
     def fixed(self) -> Version:
         return tuple(place.fixed.text for place in self.places)
 
-    @cached_property
-    def trials(self) -> dict[Version, Trial]:
-        return {trial.version: trial for trial in self.proof.trials} if self.proof else {}
-
     def random(self, *purpose: object) -> random.Random:
         return seeded(self.defect.id, str(self.seed), *purpose)
 
@@ -96,8 +89,11 @@ class Case:
 
         return list(filter(ran, self.table.code))
 
+    def tidied(self, text: str, path: str) -> str:
+        return _tidied(language_named(self.defect.language, path), text)
+
     def code_of(self, definition: Definition) -> str:
-        return _tidied(language_named(self.defect.language, definition.path), definition.text)
+        return self.tidied(definition.text, definition.path)
 
     def parsed(self, definition: Definition) -> Function | None:
         language = language_named(self.defect.language, definition.path)
@@ -111,15 +107,6 @@ class Case:
         """Equal for versions that plainly behave alike; None if one does not parse."""
         functions = self._functions(version)
         return tuple(map(behaviour, filter(None, functions))) if all(functions) else None
-
-    def is_tidy(self, version: Version) -> bool:
-        """Whether it can be shown as it is. A proof also holds versions with their comments."""
-        pairs = zip(self.places, version, strict=True)
-        return all(_tidied(place.faulty.language, text) == text for place, text in pairs)
-
-    def unread_locals(self, version: Version) -> int:
-        scopes = map(scopes_of, filter(None, self._functions(version)))
-        return sum(len(x.occurrences) == 1 and not x.is_parameter for s in scopes for x in s.locals)
 
 
 @lru_cache(maxsize=512)
@@ -137,23 +124,15 @@ def open_case(
         return None
     proved = proof if proof and proof.status == "proved" else None
     is_in_doubt = proof is not None and proof.status == "unproved"
-    case = Case(
+    return Case(
         defect, context, proved, seed, symptom, tuple(filter(None, places)), table, is_in_doubt
     )
-    fixed, faulty = case.trials.get(case.fixed), case.trials.get(case.faulty)
-    if (fixed and fixed.status != "passes") or (faulty and faulty.status == "passes"):
-        return None  # The tests say that what was isolated is not the whole fix.
-    return case
 
 
 def _place(language: Language, site: Site) -> Place | None:
-    lines = uncommented(language, site.before, _DOCSTRING_LINES)
-    kept = [number for number, line in enumerate(lines) if line is not None]
-    faulty = parse_function(language, "\n".join(line for line in lines if line is not None))
+    faulty = parse_function(language, _tidied(language, site.before))
     edited = "\n".join(apply_edits(site.before.split("\n"), site.edits))
     fixed = parse_function(language, _tidied(language, edited))
     if faulty is None or fixed is None or behaviour(faulty) == behaviour(fixed):
         return None
-    # A line that was removed, as the comment before an insertion is, yields to the one above it.
-    at_fault = {sum(n <= line - site.start_line for n in kept) - 1 for line in site.lines}
-    return Place(site, faulty, fixed, tuple(sorted(at_fault)))
+    return Place(site, faulty, fixed)

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
-from builder._questions import unported
 from builder._questions.case import Case, open_case
 from builder._questions.exhibits import exhibit_of
-from builder._questions.tasks import detect
+from builder._questions.tasks import detect, diagnose, invert, locate, predict, repair, trace
 from builder._questions.twin_set import items_of
 from builder._questions.view import Draft, View
 from builder._records import Context, Defect, Item, Proof
@@ -16,7 +15,12 @@ from builder._records.runs import Table
 # Each task gives drafts, the best first. So many of those that fit are kept; None keeps all.
 _TASKS: tuple[tuple[Callable[[Case], Iterable[Draft]], int | None], ...] = (
     (detect.drafts, 1),
-    (unported.drafts, None),
+    (locate.drafts, 1),
+    (trace.drafts, 1),
+    (diagnose.drafts, 1),
+    (repair.drafts, 1),
+    (invert.drafts, 1),
+    (predict.drafts, 1),
 )
 
 

@@ -13,7 +13,7 @@ from builder._records import Definition, Version
 from builder._records.runs import Outcome, Scenario
 from builder._syntax.languages import language_named
 from builder._syntax.lines import line_hunks, tokens
-from builder._syntax.tree import Function, Node, parse_function
+from builder._syntax.tree import Function, parse_function
 
 _DEFINITION_CHARACTERS = 5000
 _REACHED_CHARACTERS = 9000
@@ -86,12 +86,6 @@ class View:
 
     def line(self, function: Function, number: int) -> str:
         return self.code(function.text).split("\n")[number].strip()
-
-    def quote(self, function: Function, node: Node) -> str:
-        """Of a statement that holds others, only the first line."""
-        text = self._disguise.node(function, node) if self._is_disguised else node.text
-        is_compound = node.is_statement and node.find("block")
-        return printing.quoted(text.partition("\n")[0].rstrip(" {:") if is_compound else text)
 
     def first_line(self, version: Version, site: int = 0) -> int:
         """Line numbers run on from one function to the next."""

@@ -14,7 +14,7 @@ from builder._records.items import (
     render_prompt,
     twin_set_id,
 )
-from builder._records.proofs import CaseResult, Proof, Recipe, Trial, Version
+from builder._records.proofs import CaseResult, Proof, Recipe, Version
 
 __all__ = [
     "LETTERS",
@@ -35,7 +35,6 @@ __all__ = [
     "Record",
     "RegressionTest",
     "Site",
-    "Trial",
     "Verdict",
     "Version",
     "digest",

@@ -4,8 +4,7 @@ from typing import Literal
 
 from builder._records.base import Record
 
-# The whole text of each of a defect's sites, in order. To run a version, put each text in
-# place of the site's `after`, in the tree of the fix.
+# The whole text of each of a defect's sites, in order.
 Version = tuple[str, ...]
 
 
@@ -16,15 +15,6 @@ class CaseResult(Record, frozen=True, kw_only=True):
     passed: bool
     # The error's type and message, without traceback, addresses or scratch paths.
     failure: str = ""
-
-
-class Trial(Record, frozen=True, kw_only=True):
-    """The `fail_to_pass` tests, run against one version."""
-
-    version: Version
-    # "broken" did not load or compile. "unknown" timed out or lost its environment.
-    status: Literal["passes", "fails", "broken", "unknown"]
-    results: tuple[CaseResult, ...] = ()
 
 
 class Proof(Record, frozen=True, kw_only=True):
@@ -38,7 +28,6 @@ class Proof(Record, frozen=True, kw_only=True):
     fail_to_pass: tuple[CaseResult, ...] = ()
     # The edits without which one of those tests fails, as (index of site, index of edit).
     needed_edits: tuple[tuple[int, int], ...] = ()
-    trials: tuple[Trial, ...] = ()
     # The files that hold the `fail_to_pass` tests.
     test_files: tuple[str, ...] = ()
     # Whether they run only with all the other tests of those files.

@@ -43,8 +43,10 @@ def _twin_set(case: Case, results: Results, chosen: dict[Result, Fault], view: V
     return TwinSet(
         task="locate",
         introduction=f"The {case.language.settings.title} code below has one fault.",
-        ask="Some lines are marked with a number. At which is the code wrong, or something missing?",
-        choices=tuple(f"At marked line {number}, or next to it." for number in mark_numbers(faults)),
+        ask="At which of the marked lines is the code wrong, or is something missing?",
+        choices=tuple(
+            f"At marked line {number}, or next to it." for number in mark_numbers(faults)
+        ),
         twins=twins_of(
             [*chosen],
             results.symptom,
@@ -61,7 +63,11 @@ def _singles(case: Case) -> Iterator[Draft]:
     if len(case.places) > 1 or len(hunks) != 1 or hunks[0].end - hunks[0].start != 1:
         return
     line, heads = hunks[0].start, _heads(place)
-    if line not in heads or not case.symptom.is_specific or not _is_rewritten(place, heads[line]):
+    if (
+        line not in heads
+        or not case.symptom.can_be_followed
+        or not _is_rewritten(place, heads[line])
+    ):
         return
     others = distractors(
         line,
@@ -111,7 +117,9 @@ def _is_innocent(place: Place, faulty: Node, other: Node) -> bool:
 
 
 def _single(case: Case, lines: Sequence[int], view: View) -> TwinSet:
-    wrong = "Wrong: the fix left this line alone, and no value of the faulty line passes through it."
+    wrong = (
+        "Wrong: the fix left this line alone, and no value of the faulty line passes through it."
+    )
     twin = Twin(
         symptom=case.symptom.text,
         code=view.with_callees(case.faulty),

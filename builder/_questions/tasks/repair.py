@@ -70,11 +70,16 @@ def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View
 def singles(case: Case) -> Iterator[dict[str, str]]:
     """Patched functions with their rationales: the fix, and others that surely fail the test."""
     place = case.main
-    if len(case.places) > 1 or not case.symptom.is_specific or not is_short(case.faulty, case.fixed):
+    if (
+        len(case.places) > 1
+        or not case.symptom.can_be_followed
+        or not is_short(case.faulty, case.fixed)
+    ):
         return
-    real, *moved = transplants(place.faulty, place.fixed) or [None]
-    if real is None or case.behaviour_of((real.result,)) != case.behaviour_of(case.fixed):
+    found = transplants(place.faulty, place.fixed)
+    if not found or case.behaviour_of((found[0].result,)) != case.behaviour_of(case.fixed):
         return
+    real, *moved = found
     sure = [e for e in moved if not e.is_subtle and e.credibility >= _LEAST_CREDIBILITY]
     pool = list(valid(place.faulty, [real, *sure]))[1:]
     right = {real.result: "Right: it is the real fix."}

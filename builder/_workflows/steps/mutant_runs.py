@@ -40,16 +40,16 @@ _WRITTEN, _BODY, _BUG, _ELSEWHERE = _Aim(0.25, 4), _Aim(0.65, 6), _Aim(0.75, 2),
 def with_mutants(
     workspace: Workspace,
     defect: Defect,
-    context: Context | None,
+    context: Context,
     proof: Proof,
     table: Table,
-    seed: int,
+    seed: str,
 ) -> Table:
     """The table, with edits of the lines that the fix wrote, of its functions, and of others."""
     search = _Search(workspace, table)
     if not search.scenarios:
         return table
-    crafter = _Crafter(workspace, defect, context or Context(), table, search.reached, seed)
+    crafter = _Crafter(workspace, defect, context, table, search.reached, seed)
     noticed = search.explore(crafter.of_written_lines(), _WRITTEN, lambda each: each.mutant.id)
     search.explore(islice(crafter.combined(noticed), 2), _BODY, lambda each: each.mutant.id)
     search.explore(crafter.of_other_lines(), _BODY, lambda each: each.line, _TRIES_A_LINE)
@@ -127,7 +127,9 @@ class _Search:
         self.mutants.append(mutant)
         first = {
             scenario: run
-            for scenario, run in zip(self.scenarios, self._runs(mutant, self.scenarios, 0), strict=True)
+            for scenario, run in zip(
+                self.scenarios, self._runs(mutant, self.scenarios, 0), strict=True
+            )
             if _mutants.is_telling(run.outcome) and run.outcome not in self._real[run.scenario]
         }
         again = zip(first.values(), self._runs(mutant, [*first], 1), strict=True)
@@ -154,11 +156,11 @@ class _Crafter:
         context: Context,
         table: Table,
         reached: set[tuple[str, int]],
-        seed: int,
+        seed: str,
     ) -> None:
         self._workspace, self._defect, self._context = workspace, defect, context
         self._table, self._reached = table, reached
-        self._source = seeded(defect.id, str(seed), "mutants")
+        self._source = seeded(defect.id, seed, "mutants")
         self._sites: dict[Site, tuple[Function, Function]] = {}
         for site in defect.sites:
             faulty, fixed = (self._parsed(site.after_path, t) for t in (site.before, site.after))
@@ -185,7 +187,9 @@ class _Crafter:
             if one.node.source == other.node.source and not one.overlaps(other):
                 both = replace(mutant.replacements[0], new=_mutants.applied([one, other]))
                 description = f"{one.description}, and {other.description}"
-                yield _Candidate(replace(mutant, replacements=(both,), description=description), one)
+                yield _Candidate(
+                    replace(mutant, replacements=(both,), description=description), one
+                )
 
     def of_the_bug(self) -> Iterator[_Candidate]:
         """Wrong fixes: the real edit in another place, or another edit of the faulty lines."""
@@ -205,7 +209,10 @@ class _Crafter:
             function = self._parsed(definition.path, definition.text)
             if function:
                 own = Replacement(
-                    path=definition.path, start_line=definition.start_line, old=function.text, new=""
+                    path=definition.path,
+                    start_line=definition.start_line,
+                    old=function.text,
+                    new="",
                 )
                 made = self._that_ran(own, function, _mutants.mutable_nodes(function))
                 best = _mutants.valid(function, self._ranked(made, _LEAST_CREDIBILITY))
@@ -230,7 +237,9 @@ class _Crafter:
         def did_run(mutation: Mutation) -> bool:
             node = mutation.node
             if mutation.operator in ("statement", "clause"):
-                node = next((each for each in node.walk() if each.is_statement and each is not node), node)
+                node = next(
+                    (each for each in node.walk() if each.is_statement and each is not node), node
+                )
             first = node.statement.line if node.statement and not node.is_statement else node.line
             return not ran.isdisjoint(range(first, node.line + 1))
 
@@ -249,7 +258,10 @@ class _Crafter:
             each
             for each in (self._table.code if self._reached else located)
             if file_role(each.path) == "source" and each.text.count("\n") + 1 in _FUNCTION_LINES
-            if not (each.path == defect.after_path and (each.start_line in own or defect.after in each.text))
+            if not (
+                each.path == defect.after_path
+                and (each.start_line in own or defect.after in each.text)
+            )
         ]
         called, name = set(tokens(defect.after)), tokens(defect.symbol)[-1]
 
@@ -262,7 +274,7 @@ class _Crafter:
     def _located(self, definition: Definition) -> Definition | None:
         """The context stands as it did before the fix."""
         before, found, _ = (self._workspace.read(definition.path) or "").partition(definition.text)
-        is_near = found and definition.relation != "neighbour"
+        is_near = found and definition.relation in ("callee", "caller", "sibling")
         return replace(definition, start_line=before.count("\n") + 1) if is_near else None
 
     def _parsed(self, path: str, text: str) -> Function | None:
@@ -270,7 +282,9 @@ class _Crafter:
 
     def _vocabulary(self, path: str, function: Function) -> _mutants.Vocabulary:
         texts = [each.text for each in self._context.definitions if each.path == path][:10]
-        return _mutants.Vocabulary([function, *filter(None, (self._parsed(path, t) for t in texts))])
+        return _mutants.Vocabulary(
+            [function, *filter(None, (self._parsed(path, t) for t in texts))]
+        )
 
 
 def _edits_of_the_fix(own: Replacement, made: Iterable[Mutation]) -> Iterator[_Candidate]:
