@@ -5,7 +5,7 @@ from builder._mutants.layout import mutable_nodes, written_nodes
 from builder._mutants.mutation import Mutation, applied
 from builder._mutants.outcomes import is_telling
 from builder._mutants.ranking import mutations, ranked, valid
-from builder._mutants.transplants import may_compensate, transplants
+from builder._mutants.transplants import transplants
 from builder._mutants.vocabulary import Vocabulary
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "Vocabulary",
     "applied",
     "is_telling",
-    "may_compensate",
     "mutable_nodes",
     "mutations",
     "ranked",

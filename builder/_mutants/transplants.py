@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from builder._mutants.gaps import gap_of, gaps, is_on_another_path, is_too_early
 from builder._mutants.layout import declares_for_later, mutable_nodes, stands_alone, whole_lines
 from builder._mutants.mutation import Mutation
-from builder._syntax.canonical import LOGICAL, shape
+from builder._syntax.canonical import LOGICAL, MIRRORED, NEGATED, shape
 from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.flow import exclusive, flow_of, places
 from builder._syntax.lines import indentation
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
-from builder._syntax.values import is_number, is_truth, lookalikes
+from builder._syntax.values import ARITHMETIC, is_number, is_truth, lookalikes
 
 _PARTS = frozenset({"call.name", "member.name", "operator"})
 
@@ -103,7 +103,7 @@ def _of_element(faulty: Function, fixed: Function, change: Change) -> Iterator[M
         indent = _indent(faulty, last)
         text = _moved(fixed.text[added.start : change.new[-1].end], _indent(fixed, added), indent)
         gap = ",\n" + indent if last.line != node.line else ", "
-        is_subtle = may_compensate(faulty, own, node)
+        is_subtle = _may_compensate(faulty, own, node)
         yield _transplant(node, last.end, last.end, gap + text, 1, is_subtle)
 
 
@@ -130,7 +130,7 @@ def _of_replacement(faulty: Function, fixed: Function, old: Node, new: Node) -> 
             credibility *= 0.2
         indents = _indent(fixed, new), _indent(faulty, node)
         text = _wrapped(fixed, new, hole, node, indents) if hole else _moved(new.text, *indents)
-        is_subtle = may_compensate(faulty, old, node)
+        is_subtle = _may_compensate(faulty, old, node)
         yield _transplant(node, node.start, node.end, text, credibility, is_subtle)
 
 
@@ -152,7 +152,10 @@ def _wrapped(fixed: Function, new: Node, hole: Node, node: Node, indents: tuple[
         text = f"({text})"
     before, after = fixed.text[new.start : hole.start], fixed.text[hole.end : new.end]
     text = _moved(before, *indents) + text + _moved(after, *indents)
-    is_same = _operator_around(new) == _operator_around(node) != ""
+    around = _operator_around(node)
+    is_same = _operator_around(new) == around != "" or (
+        new.operator in ARITHMETIC and around in (*MIRRORED, *NEGATED, *LOGICAL)
+    )
     is_loose = new.has("binary", "conditional") and _binds_tightly(node.parent) and not is_same
     return f"({text})" if is_loose else text
 
@@ -182,7 +185,7 @@ def _fit(function: Function, old: Node, node: Node, *, is_wrapped: bool) -> floa
     return 0.3 * (old.named and old.type == node.type and is_set_alike)
 
 
-def may_compensate(function: Function, faulty: Node, other: Node) -> bool:
+def _may_compensate(function: Function, faulty: Node, other: Node) -> bool:
     """Whether an edit at `other` could have the effect of one at `faulty`."""
     here, there = faulty.statement, other.statement
     if here is None or there is None:

@@ -5,7 +5,16 @@ from itertools import chain, islice
 
 from builder._questions.case import Case, open_case
 from builder._questions.exhibits import exhibit_of
-from builder._questions.tasks import detect, diagnose, invert, locate, predict, repair, trace
+from builder._questions.tasks import (
+    detect,
+    diagnose,
+    extent,
+    invert,
+    locate,
+    predict,
+    repair,
+    trace,
+)
 from builder._questions.twin_set import items_of
 from builder._questions.view import Draft, View
 from builder._records import Context, Defect, Item, Proof
@@ -21,6 +30,7 @@ _TASKS: tuple[tuple[Callable[[Case], Iterable[Draft]], int | None], ...] = (
     (repair.drafts, 1),
     (invert.drafts, 1),
     (predict.drafts, 1),
+    (extent.drafts, None),
 )
 
 

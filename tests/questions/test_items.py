@@ -9,7 +9,6 @@ from builder import _demo
 from builder._defects.context import gather
 from builder._questions import build_items
 from builder._questions.case import open_case
-from builder._questions.unported import DRAFTS
 from builder._questions.view import View
 from builder._records import LETTERS, NONE_OF_THESE, is_whole_set, item_id, render_prompt
 from tests.support.commits import MemoryHistory
@@ -35,7 +34,7 @@ def items(defects):
 
 
 def test_every_item_is_well_formed(items):
-    assert {item.task for _, item in items} == {*DRAFTS, "detect"}
+    assert {item.task for _, item in items} == {"locate", "repair", "detect"}
     for _, item in items:
         assert len(set(item.choices)) == len(item.choices) == len(item.rationales)
         assert item.prompt == render_prompt(item.question, item.choices)

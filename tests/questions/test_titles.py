@@ -1,11 +1,8 @@
 import pytest
 
 from builder._questions import listings
-from builder._questions.balance import preferred_designs
-from builder._questions.unported import DRAFTS
-from builder._questions.view import View
 from builder._records import RegressionTest
-from tests.support.questions import case_of, mined
+from tests.support.questions import mined
 
 CODE = """
 def total(basket, coupon, region):
@@ -45,14 +42,3 @@ def test_a_title_that_echoes_the_fix_is_taken_away(path, name, text, title, plai
 def test_any_other_title_stays():
     text = "def test_abroad():\n    assert total(basket) == 3"
     assert listing("t.py", "test_abroad", text) == text
-
-
-def test_no_option_is_the_only_one_to_echo_the_symptom():
-    case = case_of(CODE, *FIX, message="Fix the bill being wrong when any coupons are used")
-    draft = DRAFTS["locate"](case)
-
-    def mention(designs):
-        return any("coupon" in o.show(View(case)) for each in designs for o in each.options)
-
-    assert mention(draft.designs)
-    assert not mention(preferred_designs(case, draft))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
-from builder._mutants import may_compensate, mutable_nodes
+from builder._mutants import mutable_nodes
 from builder._questions.case import Case, Place
 from builder._questions.distractors import distractors
 from builder._questions.marks import (
@@ -18,11 +18,11 @@ from builder._questions.results import Result, Results, results_of, selections, 
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
 from builder._syntax.changes import copy_inside
-from builder._syntax.flow import exclusive, flow_of, places
+from builder._syntax.flow import flow_of, places
 from builder._syntax.lines import line_hunks, tokens
-from builder._syntax.tree import Node
+from builder._syntax.tree import Function, Node
 
-_FEWEST_TOKENS = 4
+_FEWEST_TOKENS = 3
 
 
 def drafts(case: Case) -> Iterator[Draft]:
@@ -69,17 +69,20 @@ def _singles(case: Case) -> Iterator[Draft]:
         or not _is_rewritten(place, heads[line])
     ):
         return
-    others = distractors(
-        line,
-        [number for number, node in heads.items() if _is_innocent(place, heads[line], node)],
-        count=3,
-        symptom=case.symptom.quoted,
-        text=lambda number: place.faulty.lines[number].strip(),
-        line=int,
-        source=case.random("locate"),
-    )
-    if others:
-        yield partial(_single, case, (line, *others))
+    suspects = _suspects(place, heads[line])
+    pool = [number for number, node in heads.items() if node.statement not in suspects]
+    for count in (3, 2):
+        others = distractors(
+            line,
+            pool,
+            count=count,
+            symptom=case.symptom.quoted,
+            text=lambda number: place.faulty.lines[number].strip(),
+            line=int,
+            source=case.random("locate"),
+        )
+        if others:
+            yield partial(_single, case, (line, *others))
 
 
 def _heads(place: Place) -> dict[int, Node]:
@@ -101,25 +104,42 @@ def _is_rewritten(place: Place, head: Node) -> bool:
     )
 
 
-def _is_innocent(place: Place, faulty: Node, other: Node) -> bool:
-    """Whether no edit at `other` could do the work of the fix."""
-    function, here, there = place.faulty, faulty.statement, other.statement
-    if here is None or there is None or here.holds(there) or there.holds(here):
-        return False
+def _suspects(place: Place, head: Node) -> set[Node]:
+    """The faulty statement, and every other at which an edit might do the work of the fix."""
+    function, here = place.faulty, head.statement
+    assert here
     flow = flow_of(function)
-    written = [node for change in place.changes for node in change.new]
-    read = flow.uses[here].union(*(places(place.fixed, node) for node in written))
-    # A case that one condition misses can be caught by another, or by the code that it falls to.
-    is_near = there in flow.controllers(here) or (
-        bool(here.find("block")) and not exclusive(here, there) and bool(flow.uses[there] & read)
+    found = {each for each in function.statements if each.holds(here) or here.holds(each)}
+    old = [node for change in place.changes for node in change.old or (change.parent,)]
+    new = [node for change in place.changes for node in change.new]
+    # An operator or a literal is about the values beside it.
+    old = [node if node.children or node.is_variable else node.parent or node for node in old]
+    read = set().union(
+        *(places(function, node) for node in old), *(places(place.fixed, node) for node in new)
     )
-    return not is_near and not may_compensate(function, faulty, other)
+    # A value can be mended where it is made, or be kept out by an earlier check.
+    for source in flow.sources(here):
+        if flow.definitions[source] & read:
+            found |= flow.backward_slice(source, control=False)
+    found |= {each for each in flow.controllers(here) if flow.uses[each] & read}
+    if here.find("block"):
+        # A case that a condition misses can be caught by another, or by the code that it falls to.
+        read |= flow.uses[here]
+        return found | {s for s in function.statements if s.find("block") or flow.uses[s] & read}
+    # It can also be mended further on, for as long as it has one reader.
+    while len(readers := _readers(function, here)) == 1:
+        found.add(here := readers[0])
+    return found
+
+
+def _readers(function: Function, statement: Node) -> list[Node]:
+    flow = flow_of(function)
+    later = (each for each in function.statements if each.start > statement.start)
+    return [each for each in later if flow.uses[each] & flow.definitions[statement]]
 
 
 def _single(case: Case, lines: Sequence[int], view: View) -> TwinSet:
-    wrong = (
-        "Wrong: the fix left this line alone, and no value of the faulty line passes through it."
-    )
+    wrong = "Wrong: the fix left this line alone, and it is not where the wrong value is made."
     twin = Twin(
         symptom=case.symptom.text,
         code=view.with_callees(case.faulty),
