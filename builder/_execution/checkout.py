@@ -35,6 +35,14 @@ class Checkout:
     def text(self, path: str) -> str:
         return read_text(self.folder, path)
 
+    def read(self, path: str) -> bytes | None:
+        return _read(self.folder, path)
+
+    def make_folder(self, path: str) -> None:
+        if not _is_direct(self.folder, path) or (self.folder / path).is_file():
+            raise TamperedError(path)
+        (self.folder / path).mkdir(parents=True, exist_ok=True)
+
     def fixed(self, path: str) -> bytes | None:
         """A file as it stands in the fix, whichever version is checked out."""
         return self._original[path] if path in self._original else _read(self.folder, path)

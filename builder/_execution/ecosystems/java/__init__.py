@@ -1,0 +1,1 @@
+"""What Maven and Gradle share: once they have said how they build, javac does the rest."""

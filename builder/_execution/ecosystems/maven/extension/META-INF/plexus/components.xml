@@ -1,0 +1,9 @@
+<component-set>
+  <components>
+    <component>
+      <role>org.apache.maven.AbstractMavenLifecycleParticipant</role>
+      <role-hint>builder</role-hint>
+      <implementation>BuilderExtension</implementation>
+    </component>
+  </components>
+</component-set>

@@ -1,0 +1,150 @@
+import pytest
+
+from builder._execution.ecosystems.java.build import Compilation
+from builder._execution.ecosystems.java.runner import missing_libraries
+from builder._execution.ecosystems.java.sources import needed_by
+from builder._execution.ecosystems.maven import needed_jdk
+from tests.support.repos import Repository
+from tests.support.sandbox import needs_sandbox
+
+SOURCE = "core/src/main/java/shop/Paging.java"
+FAULTY = """\
+package shop;
+
+public class Paging {
+    public static int last(int[] items) {
+        int index = items.length;
+        return items[index];
+    }
+}
+"""
+FIXED = FAULTY.replace("length", "length - 1")
+TEST = "app/src/test/java/shop/PagingTest.java"
+TESTS = """\
+package shop;
+
+import IMPORT;
+
+public class PagingTest {
+    @Test
+    public void findsTheLast() {
+        int last = Paging.last(new int[] {1, 2, 3});
+        assert last == 3 : "got " + last;
+    }
+
+    @Test
+    public void hasItsSettings() {
+        assert System.getProperty("colour").equals("red") && System.getenv("SIZE").equals("9");
+    }
+}
+"""
+FRAMEWORKS = {
+    "org.junit.jupiter.api.Test": "org.junit.jupiter:junit-jupiter-api:5.11.4",
+    "org.junit.Test": "junit:junit:4.13.2",
+    "org.testng.annotations.Test": "org.testng:testng:7.10.2",
+}
+PARENT = """\
+<packaging>pom</packaging><modules><module>core</module><module>app</module></modules>
+<properties><maven.compiler.source>11</maven.compiler.source>
+<maven.compiler.target>11</maven.compiler.target><shade>red</shade></properties>
+<build><plugins><plugin><artifactId>maven-surefire-plugin</artifactId><configuration>
+<argLine>@{unset} -Dcolour=${shade}</argLine>
+<environmentVariables><SIZE>9</SIZE></environmentVariables>
+</configuration></plugin></plugins></build>
+"""
+
+
+def named(coordinates):
+    pairs = zip(("groupId", "artifactId", "version"), coordinates.split(":"), strict=True)
+    return "".join(f"<{name}>{value}</{name}>" for name, value in pairs)
+
+
+def pom(name, body):
+    parent = f"<parent>{named('shop:all:1')}</parent>" * (name != "all")
+    own = named(f"shop:{name}:1")
+    return f"<project><modelVersion>4.0.0</modelVersion>{parent}{own}{body}</project>"
+
+
+def maven_files(library):
+    needs = "".join(f"<dependency>{named(each)}</dependency>" for each in (library, "shop:core:1"))
+    return {
+        "pom.xml": pom("all", PARENT),
+        "core/pom.xml": pom("core", ""),
+        "app/pom.xml": pom("app", f"<dependencies>{needs}</dependencies>"),
+    }
+
+
+def gradle_files(library):
+    return {
+        "settings.gradle": "include 'core', 'app'\n",
+        "core/build.gradle": "plugins { id 'java-library' }\n",
+        "app/build.gradle": "plugins { id 'java' }\nrepositories { mavenCentral() }\n"
+        f"dependencies {{ implementation project(':core'); testImplementation '{library}' }}\n"
+        "test { systemProperty 'colour', 'red'; environment 'SIZE', '9' }\n",
+    }
+
+
+def test_the_jdk_is_the_newest_that_is_asked_for_outside_profiles():
+    poms = [
+        "<source>1.8</source><profiles><release>25</release></profiles>",
+        "<release>11</release>",
+    ]
+    assert needed_jdk(poms) == 11
+    assert needed_jdk(["<requireJavaVersion>\n<version>[21,)</version>"]) == 21
+
+
+def test_modules_go_on_the_class_path_and_lints_go():
+    words = "-d out -cp a: --module-path b -Werror --release 11 module-info.java A.java"
+    assert Compilation.read(words.split()) == Compilation(
+        ("A.java",), ("--release", "11"), ("a", "b"), "out"
+    )
+
+
+def test_only_the_tests_that_are_led_to_are_compiled():
+    texts = {
+        "A.java": "/** See D. */ extends B",
+        "B.java": '"x.C#cases"',
+        "C.java": "",
+        "D.java": "",
+    }
+    assert needed_by(["A.java"], texts) == {"A.java", "B.java", "C.java"}
+
+
+def test_the_launcher_has_the_version_of_the_projects_junit():
+    jars = ["/junit-platform-commons-1.9.3.jar", "/junit-jupiter-api-5.9.3.jar"]
+    found = missing_libraries("BuilderPlatform", [*jars, "/junit-jupiter-engine-5.9.3.jar"])
+    assert found == ["org.junit.platform:junit-platform-launcher:1.9.3"]
+
+
+@pytest.mark.integration
+@needs_sandbox
+@pytest.mark.parametrize(
+    ("files", "annotation"),
+    [*((maven_files, each) for each in FRAMEWORKS), (gradle_files, "org.junit.jupiter.api.Test")],
+)
+def test_a_fix_in_one_module_and_its_test_in_another(tmp_path, prove, files, annotation):
+    repository = Repository(tmp_path / "project")
+    repository.commit("Add paging", {**files(FRAMEWORKS[annotation]), SOURCE: FAULTY})
+    repository.commit(
+        "Fix a crash in last", {SOURCE: FIXED, TEST: TESTS.replace("IMPORT", annotation)}
+    )
+    proving = prove(repository)
+    [case] = proving.proof.fail_to_pass
+    assert case.test == f"{TEST}::PagingTest.findsTheLast"
+    assert case.failure.startswith("java.lang.ArrayIndexOutOfBoundsException: Index 3")
+
+    wrong = proving.outcome("- 1", "- 2")
+    assert wrong.text == "java.lang.AssertionError: got 2"
+    assert wrong.line == 'assert last == 3 : "got " + last;'
+    assert proving.outcome("- 1", "+ -1").status == "passed"
+    assert proving.outcome("- 1", "- missing").status == "broken"
+    # The tests were compiled against the fix, and must not fail for want of its method.
+    assert proving.outcome("int last(", "int renamed(").status == "broken"
+    workspace = proving.workspace
+    tests = sorted(workspace.neighbours(), key=lambda each: each.test)
+    ends = ("while (index > 0) {}", "System.exit(3)")
+    runs = workspace.run([proving.mutant("- 1", f"- 1; {end}") for end in ends], tests, seconds=4)
+    assert [run.outcome.status for run in runs] == ["hung", "passed", "failed", "passed"]
+    last, other = workspace.run([proving.table.bug], tests, trace=True)
+    assert last.reached[SOURCE] == (5, 6)
+    assert SOURCE not in other.reached
