@@ -106,7 +106,9 @@ class _Search:
                 tried.append(changes)
                 report = self._run("before", changes, selection)
                 missing = set(after.names("passed")) - report.outcomes.keys()
-                if report.names(*_FAILING) or not (report.load_error and missing):
+                # A test in a source file can go with the code beside it.
+                is_lost = report.load_error or self._workspace.past.mixed
+                if report.names(*_FAILING) or not (is_lost and missing):
                     break
         return tried[-1], report
 

@@ -147,5 +147,6 @@ def _replacing(site: Site, text: str) -> Replacement:
 def _inert(file: SourceFile, spans: Sequence[Sequence[int]]) -> list[bool]:
     """Whether each span holds only tests, comments and documentation."""
     outline = file.outline([line for span in spans for line in span])
-    inert = outline.inert - {n for n in outline.imports if not file.lines[n][:1].isspace()}
+    # The file's own imports go back with its code. An attribute that marks a test stays.
+    inert = outline.inert - {n for n in outline.imports if file.lines[n][:1].isalpha()}
     return [all(n in inert or not file.lines[n].strip() for n in span) for span in spans]

@@ -108,7 +108,7 @@ def test_a_test_in_a_source_file_behind_a_feature_of_a_workspace(tmp_path, prove
     files = {
         "Cargo.toml": '[workspace]\nmembers = ["crates/*"]\nresolver = "2"\n',
         "crates/paging/Cargo.toml": PACKAGE,
-        "crates/paging/src/lib.rs": '#![deny(warnings)]\n#[cfg(feature = "lists")]\npub mod list;\n',
+        "crates/paging/src/lib.rs": '#![deny(warnings)]\n#[cfg(feature = "lists")] pub mod list;',
         "crates/paging/src/list.rs": FAULTY,
     }
     repository.commit("Add paging", files)

@@ -88,7 +88,8 @@ def test_a_module_of_a_workspace(tmp_path, prove):
         "go.work": "go 1.21\nuse (\n./paging\n./sizes\n)\n",
         "sizes/go.mod": "module example.com/sizes\ngo 1.21\n",
         "sizes/sizes.go": "package sizes\n\nconst Three = 3\n",
-        "paging/go.mod": "module example.com/paging\ngo 1.21\nrequire github.com/google/uuid v1.6.0\n",
+        "paging/go.mod": "module example.com/paging\ngo 1.21\n"
+        "require github.com/google/uuid v1.6.0\n",
         "paging/testdata/empty": "",
         "paging/paging.go": FAULTY,
     }
