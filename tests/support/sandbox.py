@@ -11,7 +11,7 @@ import pytest
 from builder._errors import BuilderError
 from builder._execution import Environments, Workspace, open_workspace, prove, require_sandbox
 from builder._execution.ecosystems.python.runner import Pytest
-from builder._execution.sandbox import View, shown, toolchain
+from builder._execution.sandbox import View, toolchain
 from builder._history import open_repository
 from builder._records import Defect, Proof, Recipe
 from builder._records.runs import Mutant, Replacement, Table
@@ -66,11 +66,10 @@ RECIPE = Recipe(test='python3 -S framework.py "$@"', tools=(sys.base_prefix,))
 
 def borrowed_pytest(project):
     """The pytest that runs these tests, in place of one that would have to be installed."""
-    view = toolchain(Path(sys.base_prefix)) | toolchain(Path(sys.prefix))
-    view |= shown(Path(sys.prefix, "pyvenv.cfg")) | project.checkout.view
-    return Pytest(
-        project, view | View(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}), "", "borrowed"
-    )
+    packages = Path(pytest.__file__).parents[1]
+    variables = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": "/env/packages"}
+    view = toolchain(Path(sys.base_prefix)) | View({"/env/packages": packages}, variables=variables)
+    return Pytest(project, view | project.checkout.view, "", "borrowed")
 
 
 def sample_project(folder, before=None, fix=None):
