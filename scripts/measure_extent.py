@@ -1,0 +1,117 @@
+"""Makes variations and grids for the newest tested fixes of some repositories, and counts them.
+
+Usage: python scripts/measure_extent.py FOLDER [REPOSITORY...] [--since DATE] [--limit N]
+
+It runs what `builder verify` runs for the hard tier, and no mutants. Each defect's table is kept
+in FOLDER, so a later call does only what is new. FOLDER/items.jsonl gets the `extent` items of
+them all. CPU time leaves out installing and the proof.
+"""
+
+import argparse
+import re
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+import msgspec
+
+from builder import _execution, _questions
+from builder._errors import BuilderError
+from builder._records import Context, Defect, Item, Proof, Record
+from builder._records.runs import Table
+from builder._store import Store
+from builder._workflows.mine import mine
+from builder._workflows.steps import proofs, scenario_runs
+from builder._workflows.verify import is_tested
+
+
+class Result(Record, frozen=True):
+    defect: Defect
+    proof: Proof | None = None
+    table: Table | None = None
+    variation_seconds: float = 0
+    grid_seconds: float = 0
+
+    def items(self) -> list[Item]:
+        if not (self.table and self.table.grids):
+            return []
+        built = _questions.build_items(self.defect, Context(), self.proof, 0, self.table)
+        return [item for item in built if item.task == "extent"]
+
+
+def measured(location: str, defect: Defect, seed: str) -> Result:
+    job = proofs.Job(location, defect, None, time.time(), None, proofs.setup_of(defect, None))
+    environments = _execution.Environments(proofs.environments_folder(), job.started)
+    with proofs.opened(job, environments) as (workspace, _):
+        proof, table = _execution.prove(defect, workspace, [])
+        if proof.status != "proved" or not table:
+            return Result(defect, proof)
+        table = _execution.with_code(workspace, _execution.baseline(workspace, proof, table))
+        started = _execution.cpu_seconds()
+        table = scenario_runs.with_variations(workspace, defect, Context(), proof, table, seed)
+        varied = _execution.cpu_seconds()
+        table = scenario_runs.with_grids(workspace, defect, Context(), proof, table, seed)
+    # A runner's own processes count once they have ended.
+    return Result(defect, proof, table, varied - started, _execution.cpu_seconds() - varied)
+
+
+def measure(location: str, folder: Path, options: argparse.Namespace) -> None:
+    mine([location], folder / "store", since=options.since, jobs=1, items=False)
+    with closing(Store(folder / "store")) as store:
+        defects = sorted(filter(is_tested, store.defects()), key=lambda each: each.fixed_at)
+    for defect in defects[::-1][: options.limit]:
+        if not (file := folder / f"{defect.commit[:12]}.json").exists():
+            try:
+                result = measured(location, defect, options.seed)
+            except (BuilderError, _execution.SetupError) as error:
+                print(folder.name, file.stem, error, flush=True)
+                result = Result(defect)
+            file.write_bytes(msgspec.json.encode(result))
+
+
+def row(name: str, results: Sequence[Result]) -> str:
+    tables = [each.table for each in results if each.table]
+    tops = [min(grid.difficulty for grid in t.grids[-1].grids) for t in tables if t.grids]
+    costs = [r.variation_seconds + r.grid_seconds for r in results if r.table and r.table.grids]
+    cells = [
+        name,
+        len(results),
+        len(tables),
+        sum(any(each.kind == "variation" for each in table.scenarios) for table in tables),
+        *(sum(top >= least for top in tops) for least in (0, 64, 256)),
+        f"{median(costs):.0f}" if costs else "",
+    ]
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("repositories", nargs="*")
+    parser.add_argument("--since", help="mine only from this day on")
+    parser.add_argument("--limit", type=int, default=15)
+    parser.add_argument("--seed", default="0")
+    options = parser.parse_args()
+    for location in options.repositories:
+        # A clone may be called owner+name/repo.
+        name = re.split(r"[/+]", re.sub(r"(/repo|/?\.git)?/?$", "", location))[-2:]
+        measure(location, options.folder / "+".join(name), options)
+    results = {
+        folder.name.replace("+", "/"): [
+            msgspec.json.decode(file.read_bytes(), type=Result) for file in folder.glob("*.json")
+        ]
+        for folder in sorted(options.folder.glob("*+*"))
+    }
+    everything = [each for found in results.values() for each in found]
+    items = [item for each in everything for item in each.items()]
+    (options.folder / "items.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(items))
+    print("| Repository | Tested | Proved | Variations | A set | 64+ | 256+ | Median CPU, s |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for name, found in (*results.items(), ("All", everything)):
+        print(row(name, found))
+
+
+if __name__ == "__main__":
+    main()
