@@ -37,6 +37,12 @@ def _words_around(s: Scene) -> float:
     return sum(len(read_line(line).words & s.symptom.words) for line in around)
 
 
+def _oddness_around(s: Scene) -> float:
+    around = s.code.lines[max(s.place - 1, 0) : s.place + 2] if s.place >= 0 else ()
+    shapes = (shape for line in around for shape in read_line(line).shapes)
+    return _mean([1 / (s.usual.shapes[shape] or 1) for shape in shapes])
+
+
 def _nearest_other_line(s: Scene) -> float:
     lines = s.code.lines
     others = lines[max(s.place - 30, 0) : max(s.place, 0)] + lines[s.place + 1 : s.place + 30]
@@ -166,6 +172,7 @@ _CODE: _Measures = {
     "the line with|without an odd run of tokens": lambda s: max(
         s.rarities[: len(s.line.shapes)], default=0
     ),
+    "the oddest|plainest lines around it": _oddness_around,
     "the longest|shortest line pointed at": lambda s: len(s.line.tokens),
     "the line that repeats the most|fewest of its own tokens": lambda s: (
         len(s.line.tokens) - len(set(s.line.tokens))

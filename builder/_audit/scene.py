@@ -36,14 +36,15 @@ class Grid(NamedTuple):
 
 @lru_cache(maxsize=16)
 def read_grid(question: str) -> Grid:
-    """Its size is the product of the lists' lengths, or else the largest number that is stated."""
+    """Its size is the product of the lists' lengths if stated, or else the number asked about."""
     lengths = [len(_ITEM.findall(values)) for values in _LIST.findall(question)][-12:]
     stated = [int(number.replace(",", "")) for number in _NUMBER.findall(question)]
     products = [math.prod(lengths[start:]) for start in range(len(lengths))]
     for start, product in enumerate(products):
         if product in stated:
             return Grid(product, len(lengths) - start)
-    return Grid(max([1, *stated, *products[:1]]), len(lengths))
+    asked = [int(n.replace(",", "")) for n in _NUMBER.findall(question.rpartition("\n")[2])]
+    return Grid(max([1, *(asked or [*stated, *products[:1]])]), len(lengths))
 
 
 def count_in(text: str) -> float | None:

@@ -112,32 +112,40 @@ def _from_relations(table: Table) -> Iterator[Attempt]:
 def _from_questions(table: Table) -> Iterator[Attempt]:
     """Learn what kind of option each kind of question calls for."""
     members, owner = table.spread(table.clusters), table.spread(np.arange(len(table.questions)))
+
+    def paired(kinds: Bag, bag: Bag) -> Bag:
+        return kinds.crossed(Bag(bag.matrix[owner], bag.terms))
+
     # Where the options are always the same few, as with yes and no, each is a kind.
-    is_fixed = len(set(table.texts)) <= len(LETTERS)
-    if is_fixed:
-        kinds = Bag.of(([text] for text in table.texts), members)
-        bag = Bag.of((passage_terms(q.question) for q in table.questions), table.clusters)
-        crossed = kinds.crossed(Bag(bag.matrix[owner], bag.terms))
-        yield from _from_bag(
-            table, "question", "a learned bag of the question's tokens", crossed, 10
-        )
-    else:
-        kinds = Bag.of(map(_kind_terms, table.texts, table.blocks), members)
+    fixed = None
+    if len(set(table.texts)) <= len(LETTERS):
+        fixed = Bag.of(([text] for text in table.texts), members)
+        bag = Bag.of((passage_terms(each.question) for each in table.questions), table.clusters)
+        name = "a learned bag of the question's tokens"
+        yield from _from_bag(table, "question", name, paired(fixed, bag), 10)
+    if not fixed or any(block.text for block in table.blocks):
+        kinds = Bag.of(map(_kind_terms, table.texts, table.blocks, _halves(table)), members)
         kinds = kinds.most_varied(owner, _CROSSED[0])
         # What twins share cannot tell them apart.
         alike = table.clusters if table.is_all_twins else np.zeros_like(table.clusters)
         for family in ("symptom", "code"):
             tokens = (tokens_of(getattr(each, family)) for each in table.questions)
             bag = Bag.of(tokens, table.clusters).most_varied(alike, _CROSSED[1])
-            crossed = kinds.crossed(Bag(bag.matrix[owner], bag.terms))
             name = f"learned pairs of an option's and the {family}'s tokens"
-            yield from _from_bag(table, family, name, crossed, 10)
-    yield from _by_measure(table, kinds if is_fixed else None)
+            yield from _from_bag(table, family, name, paired(kinds, bag), 10)
+    yield from _by_measure(table, fixed)
 
 
-def _kind_terms(text: str, block: Block) -> list[str]:
+def _halves(table: Table) -> list[str]:
+    """For each option that is a count, whether it lies above or below the mean of its rivals."""
+    [column] = [n for n, cue in enumerate(CUES) if cue.most == "the largest number"]
+    signs = np.sign(table.centred(table.measures[:, [column]]).round(9)).astype(int).ravel()
+    return [("", "a high count", "a low count")[sign] for sign in signs]
+
+
+def _kind_terms(text: str, block: Block, half: str) -> list[str]:
     """An option that only numbers a line is known by that line."""
-    return [*option_terms(text), *read_line(block.lines[0]).tokens]
+    return [half] if half else [*option_terms(text), *read_line(block.lines[0]).tokens]
 
 
 def _by_measure(table: Table, kinds: Bag | None) -> Iterator[Attempt]:

@@ -10,7 +10,7 @@ _TOKEN = re.compile(r"\w+|[-+*/<>=!&|:.]{1,3}|\S")
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])|\d+")
 _LINE_NUMBER = re.compile(r"\blines? (\d{1,9})\b", re.IGNORECASE)
 _HEADING = re.compile(r"^(?![-+])[^\n]{0,200}?\blines? \d+[^:\n]{0,40}: ?", re.I | re.M)
-_GUTTER = re.compile(r" *(\d{1,9})(?: ?[|:] ?| |$)")
+_GUTTER = re.compile(r" *(\d{1,9})(?: ?[|:] ?| |$)|  \|(?: |$)")
 _KEYWORD = re.compile(
     "(?i)if|elif|else|unless|while|for|in|is|not|and|or|return|raise|throw|try|catch|except|break"
     "|continue|none|null|nil|undefined|true|false|len|length|self|this|new|let|const|var"
@@ -117,7 +117,8 @@ def read_passage(text: str) -> Passage:
     lines, numbered = text.split("\n"), dict[int, int]()
     for index, line in enumerate(lines):
         if gutter := _GUTTER.match(line):
-            numbered.setdefault(int(gutter[1]), index)
+            if gutter[1]:
+                numbered.setdefault(int(gutter[1]), index)
             lines[index] = line[gutter.end() :]
     text = "\n".join(lines)
     tokens = tokens_of(text)

@@ -124,3 +124,22 @@ def test_singles_are_judged_apart_from_sets():
         (True, "leaks"),
     ]
     assert (report.fails("", singles=True), report.fails("", singles=False)) == (True, False)
+
+
+def test_a_marked_line_is_paired_with_the_kind_of_failure():
+    causes = {"index": "Bounds", "check": "Absent", "order": "Sorted", "types": "Wrongs"}
+
+    def write(rng):
+        kinds = rng.sample(list(causes), 4)
+        code = "\n".join(f"  | step()\n{n} | {kind}()" for n, kind in enumerate(kinds, 1))
+        return [f"At marked line {n}." for n in range(1, 5)], lambda n: (causes[kinds[n]], code)
+
+    assert "learned pairs of an option's and the symptom's tokens" in leaks(twin_sets(write))
+
+
+def test_a_value_of_the_grid_that_goes_with_high_counts_is_learned():
+    def write(rng):
+        counts = sorted(rng.sample(range(101, 999, 2), 4))
+        return list(map(str, counts)), lambda n: (f"a in {'None' if n > 1 else 'True'}", "x")
+
+    assert "count` with `" in leaks(twin_sets(write, 60))
