@@ -1,5 +1,6 @@
 """Random changes to a design: other values for a variation, and more holes for a grid."""
 
+import math
 import random
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -54,10 +55,12 @@ class Editor:
             self._exchanged: 0.7,
             self._changed: 0.4,
         }
+        # Holes that have room for only two values each would soon lose the alphabet.
+        most = max(min(int(math.log(cells, 3)), MOST_HOLES), len(design.holes))
         for _ in range(24 if design.slots else 0):
             [step] = self._source.choices(list(steps), list(steps.values()))
             larger = (step if design.holes else self._opened)(design)
-            if larger.cells <= cells and len(larger.holes) <= MOST_HOLES:
+            if larger.cells <= cells and len(larger.holes) <= most:
                 design = larger
             if design.cells > cells * 0.66:
                 break

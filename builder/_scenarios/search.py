@@ -14,20 +14,20 @@ from builder._scenarios.variations import Survey, shortest_differing
 
 # For each round: the cells of a grid, and how many grids are tried if there is time.
 _ROUNDS = (
-    (100, 48),
-    (256, 36),
-    (640, 18),
-    (1_600, 9),
-    (4_100, 5),
-    (10_000, 3),
-    (26_000, 2),
-    (66_000, 2),
+    (100, 160),
+    (256, 120),
+    (640, 72),
+    (1_600, 36),
+    (4_100, 20),
+    (10_000, 12),
+    (26_000, 6),
+    (66_000, 3),
 )
-# A parent is pruned to this share of its children's size.
-_PARENT_SHARE = 0.3
+# A parent is pruned to this share of its round's size.
+_PARENT_SHARE = 0.75
 _PARENTS = 4
-# Code that runs fast gets up to this many times the grids.
-_CHEAP = 4
+# A search gets this share of its time, and all of it once it has reached this difficulty.
+_LEAST_SHARE, _FULL_TIME_DIFFICULTY = 0.2, 120
 # The share of children whose scenario is changed as well as their values.
 _RELATIVES = 0.3
 # The search gives up after two rounds that together gain less than this.
@@ -37,41 +37,40 @@ _CONFIRMATION = 2.5
 
 
 def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparison]:
-    """The hardest grids of each round."""
+    """The hardest grids of each round, the hardest of all first."""
     comparer, editor = found.comparer, Editor(source, found.words)
-    deadline = comparer.spent + seconds
-    seeds = _seeds(found, editor, source)
-    if not seeds:
+    started = comparer.spent
+    if not (seeds := _seeds(found, editor, source)):
         return []
-    parents = [each.design for each in seeds]
     relatives = Relatives(found.comparisons, source)
-    # A lone cell pays for all that later ones find warm.
-    cost = min(each.seconds for each in seeds) / 2
-    best, peaks = list[Comparison](), [0, 0]
+    parents = [each.design for each in seeds]
+    best, peaks, cost = list[Comparison](), [0, 0], 0.0
     for cells, most in _ROUNDS:
-        left, each_grid = deadline - comparer.spent, max(cost * cells, 1e-4)
-        if best and left < each_grid * (1 + _CONFIRMATION):
+        # Time goes to the defects that repay it.
+        earned = seconds * min(max(peaks[-1] / _FULL_TIME_DIFFICULTY, _LEAST_SHARE), 1)
+        spent, each_grid = comparer.spent - started, max(cost * cells, 1e-4)
+        if (left := earned - spent - each_grid * _CONFIRMATION) < each_grid:
             break
-        allowed = min(max(seconds / 7, 2 * each_grid), left - each_grid * _CONFIRMATION)
-        allowed = allowed if best else seconds / 7
-        count = min(_CHEAP * most, int(allowed / each_grid)) if best else _CHEAP * most
+        allowed = min(max(earned / 7, 2 * each_grid), left)
         children = [
-            editor.grown(
-                relatives.of(parent, cells) if source.random() < _RELATIVES else parent, cells
-            )
-            for parent in islice(cycle(parents), max(count, 1))
+            relatives.of(parent, cells) if source.random() < _RELATIVES else parent
+            for parent in islice(cycle(parents), min(most, max(int(allowed / each_grid), 1)))
         ]
+        children = [editor.grown(each, cells) for each in children]
         children = [each for each in children if each.holes and not each.is_repetitive]
-        grids = comparer.compare(children, allowed * 1.3)
-        best += sorted(grids, key=lambda each: -each.difficulty)[: 2 * _PARENTS]
-        best = sorted((each for each in best if each.difficulty), key=lambda each: -each.difficulty)
-        is_dear = deadline - comparer.spent < seconds * 0.85 or len(peaks) > 5
+        grids = [each for each in comparer.compare(children, allowed * 1.3) if each.difficulty]
+        best = _hardest_first([*best, *_hardest_first(grids)[: 2 * _PARENTS]])
+        is_dear = spent > seconds / 20 or len(peaks) > 5
         if not best or (is_dear and best[0].difficulty < _LEAST_GAIN * peaks[-2]):
             break
         peaks.append(best[0].difficulty)
         cost = best[0].seconds / best[0].design.cells
-        parents = _parents(best, cells * 2.5 * _PARENT_SHARE)
+        parents = _parents(best, cells * _PARENT_SHARE)
     return best
+
+
+def _hardest_first(grids: Sequence[Comparison]) -> list[Comparison]:
+    return sorted(grids, key=lambda each: -each.difficulty)
 
 
 def _seeds(found: Survey, editor: Editor, source: random.Random) -> list[Comparison]:
