@@ -32,12 +32,15 @@ STEP_SECONDS = 300
 REPOSITORY_SECONDS = 3600
 
 PROMPT_CHARACTERS = 16_000
-HARD_PROMPT_CHARACTERS = 400_000
+HARD_PROMPT_CHARACTERS = 100_000
+# A variation's code, and what it shows.
 VARIATION_CHARACTERS = 1000
 VARIATION_RESULT_CHARACTERS = 300
+# What one cell of a grid shows, and the project's code that a grid needs.
 SHOWN_CHARACTERS = 2000
 GRID_CODE_CHARACTERS = 80_000
-GRID_SECONDS = 15
+# The CPU time of the cells in one defect's search for grids, without its test runner's start-up.
+GRID_SECONDS = 36
 HARD_PROMPT_LINES = 2000
 
 # One sandboxed command of `verify`, with all the processes that it starts.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from builder._history.credits import under_its_license
 from builder._records import Context, Defect, Proof, digest
 from builder._records.runs import Table
 from builder._workers.tasks import one_step
+from builder._workflows.steps import mutant_runs, scenario_runs
 from builder._workflows.steps.proofs import Job, described, environments_folder, opened
 
 _BASELINE = "baseline"
@@ -46,7 +48,11 @@ class Filled(NamedTuple):
 
 def steps(plan: Plan) -> list[tuple[Step, str]]:
     """In order, each with its seed. Variations come before mutants, and grids last."""
-    found: list[tuple[Step, str]] = []
+    variations = Step("variations", scenario_runs.VERSION, scenario_runs.with_variations)
+    mutants = Step("mutants", mutant_runs.VERSION, mutant_runs.with_mutants)
+    search = partial(scenario_runs.with_grids, effort=plan.effort)
+    grids = Step("grids", (scenario_runs.VERSION, plan.effort), search, is_hard=True)
+    found = [(variations, plan.scenario_seed), (mutants, plan.seed), (grids, plan.scenario_seed)]
     return [(step, seed) for step, seed in found if plan.hard or not step.is_hard]
 
 
