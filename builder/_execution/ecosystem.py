@@ -55,6 +55,8 @@ class Request(Record, frozen=True, kw_only=True):
     trace: bool = False
     # Another number asks for another process, with another hash seed.
     repeat: int = 0
+    # Whether the runner may stop at the first test that does not pass.
+    until_failure: bool = False
 
 
 class Runner(ABC):

@@ -1,9 +1,10 @@
 """One defect's checkout and environment: mutants and scenarios in, runs out."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
@@ -56,14 +57,21 @@ class Workspace:
         repeat: int = 0,
         trace: bool = False,
         seconds: float | None = None,
+        until_failure: bool = False,
     ) -> list[Run]:
-        """A run for each pair. `seconds` limits one scenario; by default the fix's time does."""
+        """A run for each pair. `seconds` limits one scenario; by default the fix's time does.
+
+        With `until_failure`, the tests after a mutant's first failure may be left "unknown".
+        """
+        ask = partial(
+            self.report, repeat=repeat, trace=trace, seconds=seconds, until_failure=until_failure
+        )
         runs: list[Run] = []
         for mutant in mutants:
             found: dict[str, Run] = {}
             for is_program in (False, True):
                 if batch := [each for each in scenarios if bool(each.source) == is_program]:
-                    for run in self._run_batch(mutant, batch, repeat, trace, seconds):
+                    for run in self._run_batch(mutant, batch, repeat, ask):
                         found[run.scenario] = run
             runs += [found[scenario.id] for scenario in scenarios]
         return runs
@@ -96,6 +104,7 @@ class Workspace:
         repeat: int = 0,
         trace: bool = False,
         seconds: float | None = None,
+        until_failure: bool = False,
     ) -> Report:
         """A faulty version often loops for ever, so it gets a multiple of the fix's own time."""
         key = digest(selection.files, selection.names, selection.mentions, selection.tests)
@@ -106,7 +115,12 @@ class Workspace:
             total = min(total, _limits.MUTANT_SECONDS + factor * self._slowest)
             each = min(each, _limits.MUTANT_TEST_SECONDS + factor * known)
         request = Request(
-            selection=selection, seconds=total, test_seconds=each, trace=trace, repeat=repeat
+            selection=selection,
+            seconds=total,
+            test_seconds=each,
+            trace=trace,
+            repeat=repeat,
+            until_failure=until_failure,
         )
         check_deadline()
         self.project.checkout.switch(changes)
@@ -123,8 +137,7 @@ class Workspace:
         mutant: Mutant,
         scenarios: Sequence[Scenario],
         repeat: int,
-        trace: bool,
-        seconds: float | None,
+        ask: Callable[[Changes, Selection], Report],
     ) -> Iterator[Run]:
         changes = dict(versions.changes(mutant, self.project.checkout.fixed))
         files = sorted({scenario.path for scenario in scenarios})
@@ -141,7 +154,8 @@ class Workspace:
             selection = self.only(names, sorted({*files, *self.test_files}))
         report = Report(lost="this ecosystem runs no programs")
         if self.runs_programs or not selection.programs:
-            report = self.report(changes, selection, repeat=repeat, trace=trace, seconds=seconds)
+            report = ask(changes, selection)
+        mutant_id = mutant.id
         for scenario, name in zip(scenarios, names, strict=True):
             outcome = report.outcome(name)
             if report.timed_out and outcome.status == "unknown" and len(names) == 1:
@@ -149,7 +163,7 @@ class Workspace:
             reached = report.reached.get(report.resolved(name))
             yield Run(
                 environment=self.runner.environment,
-                mutant=mutant.id,
+                mutant=mutant_id,
                 scenario=scenario.id,
                 repeat=repeat,
                 outcome=outcome,

@@ -7,7 +7,8 @@ from click.testing import CliRunner
 from builder._cli import main
 from builder._store import Store
 from builder._workflows.mine import mine
-from tests.support.sandbox import FAULTY, FIXED, RECIPE, needs_sandbox, sample_project
+from builder._workflows.steps import tables
+from tests.support.sandbox import FAULTY, FIXED, RECIPE, REGRESSION, needs_sandbox, sample_project
 
 
 @pytest.fixture
@@ -112,3 +113,103 @@ def test_bad_input_gets_one_line(tmp_path, monkeypatch, config, arguments, messa
     assert result.exit_code == 1
     assert message in result.stderr and result.stderr.count("\n") == 1
     assert not (tmp_path / "absent").exists()
+
+
+@pytest.fixture
+def stocked(store, tmp_path):
+    """The same store, with a second repository that holds three tested fixes."""
+    repository = sample_project(
+        tmp_path / "shop",
+        {"paging.py": FAULTY.replace("index", "at")},
+        {"paging.py": FIXED.replace("index", "at")},
+    )
+    for name in ("final", "newest"):
+        repository.commit("Add a module", {f"{name}.py": FAULTY.replace("index", name)})
+        files = {f"{name}.py": FIXED.replace("index", name)}
+        files[f"tests/test_{name}.py"] = REGRESSION.replace("paging", name)
+        repository.commit(f"Fix crash in {name}", files)
+    config = tmp_path / "builder.toml"
+    config.write_text(config.read_text() + config.read_text().replace('"repo"', '"shop"'))
+    mine([repository.path], store.folder, jobs=1, items=False)
+    return store
+
+
+def proved(store):
+    return sorted(each.path for each in store.defects() if "fail_to_pass" in each.evidence)
+
+
+@pytest.fixture
+def no_steps(monkeypatch):
+    monkeypatch.setattr(tables, "steps", lambda _: [])
+
+
+@needs_sandbox
+def test_repo_and_limit_choose_the_newest_and_work_goes_round(stocked, no_steps):
+    assert "Proved 1 of 1 defect" in verify(stocked, "--repo", "shop", "--limit", "1").stdout
+    assert proved(stocked) == ["newest.py"]
+    assert "holds no repository 'hop'" in verify(stocked, "--repo", "hop").stderr
+    lines = verify(stocked).stderr.splitlines()
+    order = [line.split()[2].partition("@")[0] for line in lines if line.endswith(": proved")]
+    assert order == ["repo", "shop", "shop"]
+
+
+@needs_sandbox
+def test_minutes_stop_a_test_midway_and_store_nothing(store, tmp_path):
+    config = tmp_path / "builder.toml"
+    config.write_text(config.read_text().replace('test = "', 'test = "sleep 600; '))
+    result = verify(store, "--minutes", "0.02")
+    assert result.exit_code == 0 and "not run   the time was up" in result.stdout
+    assert not any(store.proof(defect.id) for defect in store.defects())
+
+
+@needs_sandbox
+def test_the_log_of_one_defect(store, no_steps):
+    verify(store)
+    tested, untested = store.defects()
+    output = verify(store, "--log", tested.commit[:8]).stdout
+    assert (
+        "Verdict  proved" in output and "failed: tests/test_paging.py::test_last: Index" in output
+    )
+    assert "Cause    the fix changed no test" in verify(store, "--log", untested.id).stdout
+    assert "holds no defect whose" in verify(store, "--log", "zzzz").stderr
+
+
+@needs_sandbox
+@pytest.mark.parametrize("fault", ["disk", "crash", "version"])
+def test_our_faults_and_the_machines_are_never_stored(store, monkeypatch, no_steps, fault):
+    target, value, message = {
+        "disk": ("builder._execution.scratch._ROOM_BYTES", 10**18, "is full"),
+        "crash": ("builder._execution.prove", lambda *_: 1 / 0, "ZeroDivisionError"),
+        "version": ("builder._workflows.verify.setup_of", lambda *_: "next", "another version"),
+    }[fault]
+    with monkeypatch.context() as patch:
+        patch.setattr(target, value)
+        assert message in verify(store).stderr
+    assert not any(store.proof(defect.id) for defect in store.defects())
+    assert "Proved 1 of 2" in verify(store).stdout
+
+
+@needs_sandbox
+def test_a_step_is_run_again_only_if_it_crashed_or_changed(store, tmp_path, monkeypatch):
+    calls = tmp_path / "calls"
+
+    def step(name, version, is_hard=False, crashes=False):
+        def extend(workspace, defect, context, proof, table, seed):
+            with calls.open("a") as file:
+                file.write(name)
+            return 1 / 0 if crashes else table
+
+        return tables.Step(name=name, version=version, extend=extend, is_hard=is_hard)
+
+    def run(*steps, hard=True):
+        calls.write_text("")
+        chosen = [(each, "seed") for each in steps if hard or not each.is_hard]
+        monkeypatch.setattr(tables, "steps", lambda _: chosen)
+        assert "Proved 1 of 2" in verify(store).stdout
+        return calls.read_text()
+
+    assert run(step("a", 1), step("b", 1, True, crashes=True)) == "ab"
+    assert run(step("a", 1), step("b", 1, True)) == "b"
+    assert run(step("a", 1), step("b", 1, True), hard=False) == ""
+    assert run(step("a", 1), step("b", 1, True)) == ""
+    assert run(step("a", 2), step("b", 1, True)) == "ab"

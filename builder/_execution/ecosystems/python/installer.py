@@ -16,6 +16,7 @@ from builder._execution.sandbox import View, toolchain
 
 PACKAGES, BUILT = "/env/packages", "/env/project"
 _UV, _WORK = "/env/uv/uv", "/env/work"
+_IN_PACKAGES = {"UV_PYTHON": f"{PACKAGES}/bin/python"}
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 _NATIVE = (".c", ".cc", ".cpp", ".h", ".pyx", ".pxd", ".rs")
 # A checkout has no .git from which a build could work out its version.
@@ -50,11 +51,19 @@ class Installer:
         known = checkout.paths()
 
         def build(folder: Path) -> None:
-            (folder / "prefix").mkdir()
-            variables = dict.fromkeys(_VERSION_VARIABLES, "999.0")
-            view = checkout.view | View(
-                writable={BUILT: folder / "prefix"},
-                variables=variables | {"PYTHONDONTWRITEBYTECODE": "1"},
+            for name in ("prefix", "python"):
+                (folder / name).mkdir()
+            # Its scripts name the Python that builds it, so that stands where the tests' will.
+            python = View(writable={PACKAGES: folder / "python"})
+            self._uv(["venv", "--allow-existing", PACKAGES], python)
+            variables = dict.fromkeys(_VERSION_VARIABLES, "999.0") | _IN_PACKAGES
+            view = (
+                checkout.view
+                | python
+                | View(
+                    writable={BUILT: folder / "prefix"},
+                    variables=variables | {"PYTHONDONTWRITEBYTECODE": "1"},
+                )
             )
             options = [
                 "--no-deps",
@@ -72,7 +81,7 @@ class Installer:
         inputs += find(checkout.folder, f"{home}/*requirements*.txt".lstrip("/"))
         inputs += [path for path in known if path.endswith(_NATIVE) and path.startswith(home)]
         packages = [path for path in known if re.fullmatch(r"([^/]+/){1,2}__init__\.py", path)]
-        key = [*self._key, "project", home, packages, [checkout.text(path) for path in inputs]]
+        key = [*self._key, "editable", home, packages, [checkout.text(path) for path in inputs]]
         built = self._project.environments.get(key, build)
         checkout.import_new(built / "generated")
         return built / "prefix"
@@ -123,7 +132,7 @@ class Installer:
                 "import os, site; [*map(site.addsitedir, os.getenv('BUILDER_SITES', '').split())]"
             )
             (folder / self.site / "builder.pth").write_text(f"{hook}\n", encoding="utf-8")
-            view |= View(variables={"UV_PYTHON": f"{PACKAGES}/bin/python"})
+            view |= View(variables=_IN_PACKAGES)
             command = ["pip", "install", "--no-deps"]
             if not self._first_that_works([[*command, *pins]], view, may_fail=True):
                 for pin in pins:

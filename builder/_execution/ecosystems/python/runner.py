@@ -34,7 +34,7 @@ class Pytest(Runner):
     def __init__(self, project: Project, view: View, folder: str, environment: str) -> None:
         self._project, self._checkout, self.environment = project, project.checkout, environment
         self._folder = str(PurePosixPath(ROOT, folder))
-        self._view = view | View(
+        self.view = view | View(
             readable={f"{_DRIVER}/builder_driver": Path(__file__).with_name("driver")},
             writable={"/env/bytecode": project.environments.shared("bytecode", project.repo)},
             variables={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
@@ -69,7 +69,7 @@ class Pytest(Runner):
         return holds_tests(path) and bool(is_test)
 
     def _server(self, repeat: int) -> WarmProcess:
-        view = self._view | View(variables={"PYTHONHASHSEED": str(repeat)})
+        view = self.view | View(variables={"PYTHONHASHSEED": str(repeat)})
         return WarmProcess(["python", "-c", _START, "first", "-c", _START], view, self._folder)
 
     def _ask(self, server: WarmProcess, request: Request, swaps: object = None) -> Report:
@@ -86,6 +86,9 @@ class Pytest(Runner):
         key = (selection.files, request.repeat)
         if selection.names or selection.mentions or (swaps := self._swaps(selection)) is None:
             return None
+        if selection.tests:  # A server that has collected more files serves as well.
+            wider = (each for each, server in self._warm.items() if server and each[1] == key[1])
+            key = next((each for each in wider if set(key[0]) <= set(each[0])), key)
         self._asked[key] += 1
         if key not in self._warm and self._asked[key] > _RUNS_BEFORE_WARM:
             for other in [other for other in self._warm if self._warm[other]][_WARM_SERVERS - 1 :]:
@@ -94,15 +97,15 @@ class Pytest(Runner):
             self._warm[key] = self._server(request.repeat)
         if not (server := self._warm.get(key)):
             return None
-        if not server.is_running and not self._warm_up(server, request):
+        if not server.is_running and not self._warm_up(server, key[0], request.selection.tests):
             server.close()
             self._warm[key] = None
             return None
         return self._ask(server, request, swaps)
 
-    def _warm_up(self, server: WarmProcess, request: Request) -> bool:
+    def _warm_up(self, server: WarmProcess, files: tuple[str, ...], tests: tuple[str, ...]) -> bool:
         """Collects the fix's tests, and tells whether the chosen ones pass in a fork."""
-        changes, files = self._checkout.changes, request.selection.files
+        changes = self._checkout.changes
         whole = Request(
             selection=Selection(files=files),
             seconds=_limits.TEST_SECONDS,
@@ -113,7 +116,7 @@ class Pytest(Runner):
             report = self._ask(server, whole, {})
             if report.lost or report.load_error or not server.is_running:
                 return False
-            if not (tests := request.selection.tests):
+            if not tests:
                 return True
             chosen = replace(whole, selection=Selection(files=files, tests=tests))
             return set(self._ask(server, chosen, {}).names("passed")) == set(tests)

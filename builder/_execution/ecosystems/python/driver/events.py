@@ -12,6 +12,8 @@ _EXCHANGE = Path(os.environ.get("BUILDER_EXCHANGE", ""))
 # Taken now, since tests may replace them.
 _write, _dumps = os.write, json.dumps
 _events = -1
+# The kinds of event that this process has written.
+emitted: set[str] = set()
 
 
 def read_request() -> dict[str, Any]:
@@ -22,6 +24,7 @@ def read_request() -> dict[str, Any]:
 
 
 def emit(kind: str, test: str = "", text: str = "", **more: object) -> None:
+    emitted.add(kind)
     line = _dumps({"kind": kind, "test": test, "text": text, **more}, ensure_ascii=False)
     _write(_events, line.encode(errors="replace") + b"\n")
 

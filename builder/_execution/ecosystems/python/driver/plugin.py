@@ -19,7 +19,7 @@ import pytest
 from _pytest import nodes
 
 from . import bytecode, programs
-from .events import ROOT, describe, emit
+from .events import ROOT, describe, emit, emitted
 from .guards import HungError, guarded
 
 _OPTIONS = (
@@ -34,6 +34,7 @@ _UNWANTED = re.compile(
     r"--strict(-markers|-config)?|--(pdb|trace|lf|last-failed|sw|stepwise|snapshot-update)"
     r"|--(flake8|mypy|ruff|ruff-format|black|isort|pylint|pycodestyle|pydocstyle|mccabe)"
 )
+_names: dict[int, str] = {}
 
 bytecode.cache_assertions()
 # Both values in full on one line, in place of clipped values and a diff.
@@ -59,13 +60,17 @@ def run(session: Any, request: dict[str, Any]) -> None:
     for item, following in zip(items, [*items[1:], None]):
         with suppress(HungError), guarded(_name(item), request):
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        if request["until_failure"] and emitted & {"failed", "hung"}:
+            break
     emit("finished")
     os._exit(0)
 
 
 def _name(item: Any) -> str:
-    path = str(getattr(item, "path", None) or item.fspath)
-    return f"{path[len(ROOT) :]}::{item.nodeid.partition('::')[2]}"
+    if id(item) not in _names:
+        path = str(getattr(item, "path", None) or item.fspath)
+        _names[id(item)] = f"{path[len(ROOT) :]}::{item.nodeid.partition('::')[2]}"
+    return _names[id(item)]
 
 
 def _chosen(items: list[Any], selection: dict[str, Any]) -> list[Any]:
@@ -142,6 +147,8 @@ class _Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:
+        for item in session.items:
+            _name(item)  # Once, and not in every fork.
         self._then(session)
 
     @pytest.hookimpl(tryfirst=True)
