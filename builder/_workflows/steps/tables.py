@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
