@@ -2,52 +2,47 @@
 
 from builder._mutants.mutation import Mutation
 from builder._syntax.canonical import LOGICAL, NEGATED, shape
-from builder._syntax.changes import Change
+from builder._syntax.changes import Change, copy_inside
 from builder._syntax.tree import Node
 from builder._syntax.values import is_comparison, is_truth
+
+_COMPLEMENTS = NEGATED | {"<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 def surely_fails(change: Change, mutation: Mutation) -> bool:
     """`change` is the whole fix, and `mutation` is of something that it wrote."""
-    if _keeps_the_bug(change, mutation):
-        return True
-    # A test often needs only a part of a fix that has several checks or statements.
-    if mutation.is_subtle or len(change.new) > 1 or len(change.new[0].find("condition")) > 1:
+    if len(change.new) != 1:
         return False
-    node = mutation.node
-    path = [outer for outer in (node, *node.ancestors()) if change.new[0].holds(outer)]
-    if any(outer.operator in LOGICAL or outer.has("collection", "conditional") for outer in path):
-        return False
-    if mutation.operator == "arithmetic":
-        return not any(map(_is_test, (node, *node.ancestors())))
-    # A new check that the failing case has to meet is missed if it is turned round.
-    is_new_check = change.is_of_statements and not change.old
-    return is_new_check and _turns_round(mutation, next(filter(_is_test, path[::-1]), node).bare)
+    test, joined = _new_test(change)
+    if test:
+        # `a or b and c` would be grouped anew.
+        is_plain = joined and not any(each.operator in LOGICAL for each in joined.operands)
+        is_connective = mutation.operator == "connective" and mutation.node.parent is joined
+        return bool(is_plain and is_connective) or _turns_round(mutation, test)
+    # A sum that is always worked out, and that is not only compared, changes with its sign.
+    path = (mutation.node, *mutation.node.ancestors())
+    is_tested = any(is_truth(node) or is_comparison(node) for node in path)
+    is_one = len(change.new[0].find("binary")) == 1 and not change.new[0].find("condition", "call")
+    return mutation.operator == "arithmetic" and is_one and not is_tested
 
 
-def _is_test(node: Node) -> bool:
-    return is_truth(node) or is_comparison(node)
+def _new_test(change: Change) -> tuple[Node | None, Node | None]:
+    """The one test by which the fix parts the failing case from the rest, and what joins it.
+
+    With that test turned round, or joined the other way, the case ends as it did before.
+    """
+    new = change.new[0].bare
+    if change.pair and is_truth(change.pair[0]):
+        added = [e.bare for e in new.operands if shape(e.bare) != shape(change.pair[0].bare)]
+        is_joined = new.operator in LOGICAL and len(new.operands) == 2 and len(added) == 1
+        return (added[0], new) if is_joined else (None, None)
+    conditions = new.find("condition")
+    keeps_the_old = all(copy_inside(new, old) for old in change.old)
+    return (conditions[0].bare, None) if len(conditions) == 1 and keeps_the_old else (None, None)
 
 
 def _turns_round(mutation: Mutation, test: Node) -> bool:
     node = mutation.node
     if node.has("operator"):
-        return node.parent is test and NEGATED.get(node.text) == mutation.text
+        return node.parent is test and mutation.text == _COMPLEMENTS.get(node.text)
     return mutation.operator == "negation" and node is test
-
-
-def _keeps_the_bug(change: Change, mutation: Mutation) -> bool:
-    """Where a fix joins one test to a condition, the failing case is decided by that test alone.
-
-    With the other connective, or with the test turned round, it is decided as it was before.
-    """
-    if not change.pair or not is_truth(change.pair[0]):
-        return False
-    old, joined = (each.bare for each in change.pair)
-    added = [each.bare for each in joined.operands if shape(each.bare) != shape(old)]
-    if joined.operator not in LOGICAL or len(joined.operands) != 2 or len(added) != 1:
-        return False
-    is_connective = mutation.operator == "connective" and mutation.node.parent is joined
-    # `a or b and c` would be grouped anew.
-    is_regrouped = any(each.operator in LOGICAL for each in joined.operands)
-    return (is_connective and not is_regrouped) or _turns_round(mutation, added[0])

@@ -35,6 +35,6 @@ def distractors(
     alike = sorted(pool, key=lambda each: abs(len(text(each)) - len(text(right))))
     for others in sorted(combinations(alike[:_MOST_CANDIDATES], count), key=distance):
         texts = [text(each) for each in (right, *others)]
-        if len(set(texts)) == len(texts) and not singled_out(symptom, texts):
+        if len(set(texts)) == len(texts) and len(singled_out(symptom, texts)) != 1:
             return others
     return ()

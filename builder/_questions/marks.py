@@ -44,18 +44,16 @@ def faults_in(case: Case, results: Results) -> dict[Result, Fault]:
     """The real bug, then the crafted ones in its function. Nothing if it has no one place."""
     if len(case.places) > 1:
         return {}
-    found = {
-        each: fault
-        for each in (results.bug, *results.faults)
-        if not each.elsewhere and (fault := _fault(case, results.fix.version[0], each.version[0]))
-    }
+    found = {}
+    fixed = parse_function(case.language, results.fix.version[0])
+    for each in (results.bug, *results.faults):
+        faulty = None if each.elsewhere else parse_function(case.language, each.version[0])
+        if fixed and faulty and (fault := fault_between(fixed, faulty)):
+            found[each] = fault
     return found if results.bug in found else {}
 
 
-def _fault(case: Case, fixed_text: str, faulty_text: str) -> Fault | None:
-    fixed, faulty = (parse_function(case.language, text) for text in (fixed_text, faulty_text))
-    if fixed is None or faulty is None:
-        return None
+def fault_between(fixed: Function, faulty: Function) -> Fault | None:
     hunks = line_hunks(*([line.strip() for line in each.lines] for each in (fixed, faulty)))
     if not hunks or hunks[-1].end - hunks[0].start > _MOST_LINES:
         return None
