@@ -1,0 +1,90 @@
+"""JavaScript and TypeScript: npm, pnpm or yarn, and the project's own test framework."""
+
+import re
+from collections.abc import Iterable
+
+from builder._execution.ecosystem import Project, Runner, Selection
+from builder._execution.ecosystems.node import builds, dependencies, interpreter
+from builder._execution.ecosystems.node.frameworks import WARM, Launch, launch_of
+from builder._execution.ecosystems.node.managers import indexes
+from builder._execution.ecosystems.node.packages import SCRIPT, Packages
+from builder._execution.ecosystems.node.runner import NodeRunner
+from builder._execution.sandbox import View
+from builder._execution.selection import holds_tests, usual_selections
+from builder._records import digest
+
+__all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
+
+NAME = "node"
+LANGUAGES = ("javascript", "typescript", "tsx")
+_NAMED_AS_TEST = re.compile(r"[._-](test|spec)s?\.\w+$")
+_DEFINES_TESTS = re.compile(
+    r"""\b(describe|it|test|suite|tape|run\w*)(\.\w+)*\s*[(`]|['"](node:test|tape?)['"]"""
+)
+# Tools whose own demands on Node.js count, since the tests cannot run without them.
+_TOOLS = ("vite", "jsdom", "eslint", "typescript", "tsx", "tsdown", "rolldown", "@babel/core")
+
+
+def owns(project: Project) -> bool:
+    return bool(SCRIPT.search(project.sources[0]))
+
+
+def set_up(project: Project) -> Runner:
+    packages = Packages(project.checkout)
+    selections = _selections(project)
+    files = dict.fromkeys(path for each in selections for path in each.files)
+    launches = {path: launch for path in files if (launch := launch_of(path, packages))}
+    around = [each for path in (*project.sources, *launches) for each in packages.around(path)]
+    needed = packages.with_local_dependencies(around)
+
+    required = [text for each in dict.fromkeys(around) for text in interpreter.required_by(each)]
+    preferred = [text for each in around for text in interpreter.preferred_by(each, project)]
+    preferred += _demands(launches.items())
+    node = interpreter.choose(project, required, preferred)
+    installations = dependencies.installed(project, packages, needed, node)
+    tools = {*_TOOLS, *(launch.framework for launch in launches.values())}
+    manifests = [each.manifest_of(name) for each in installations for name in sorted(tools)]
+    preferred += [text for each in manifests for text in interpreter.required_by(each)]
+    if not node.satisfies(preferred):
+        node = interpreter.choose(project, required, preferred)
+        installations = dependencies.installed(project, packages, needed, node)
+    dependencies.link(packages, needed, installations)
+
+    typescript = next(
+        (str(each.manifest["version"]) for each in manifests if each.name == "typescript"), ""
+    )
+    build = [
+        step
+        for each in dict.fromkeys(launches.values())
+        for step in builds.candidates(each, needed, typescript)
+    ]
+    view = node.view | View({each.mount: each.folder for each in installations})
+    runner = NodeRunner(project, packages, selections, launches, list(dict.fromkeys(build)), view)
+    runner.environment = digest(str(node.version), [each.folder.name for each in installations])
+    return runner
+
+
+def _selections(project: Project) -> list[Selection]:
+    """Whole files: loading one costs more than running all its tests."""
+
+    def is_runnable(path: str) -> bool:
+        if not SCRIPT.search(path) or re.search(r"(^|/)fixtures?/|\.(bench|test-d)\.", path):
+            return False
+        is_test = _NAMED_AS_TEST.search(path)
+        return bool(
+            is_test or (holds_tests(path) and _DEFINES_TESTS.search(project.checkout.text(path)))
+        )
+
+    groups = dict.fromkeys(each.files for each in usual_selections(project, is_runnable))
+    return [Selection(files=files) for files in groups]
+
+
+def _demands(launches: Iterable[tuple[str, Launch]]) -> Iterable[str]:
+    for path, launch in launches:
+        if launch.framework == "node:test":
+            yield ">=20.16"  # For the full name of a test.
+        words = " ".join([*launch.node_options, *launch.options, *dict(launch.variables).values()])
+        has_loader = re.search(r"(^| )(-r|--require|--import|--(experimental-)?loader)\b", words)
+        is_plain = launch.framework not in (*WARM, "mocha", "ava", "tap") and not has_loader
+        if re.search("(strip|transform)-types", words) or (is_plain and path.endswith("ts")):
+            yield ">=22.18"  # Node.js itself reads the TypeScript.

@@ -1,0 +1,87 @@
+"""The part of a project's build that its tests need."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from builder._execution.ecosystems.node.frameworks import NAMES, Launch
+from builder._execution.ecosystems.node.packages import SCRIPT, Package, Packages
+from builder._execution.ecosystems.node.scripts import Step, package_variables, steps
+
+_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly")
+_IRRELEVANT = re.compile(
+    r"lint|prettier|biome|husky|git-hooks|\b(docs?|man|readme|size|format|xo|standard|tsd|attw)\b"
+    r"|--noEmit|--emitDeclarationOnly|dts-|typedoc|api-extractor|^(yarn|npm|pnpm)( install| i| ci)?$"
+    r"|^(cd|lerna|turbo|nx) |pnpm (-r|--filter)|--workspaces"
+)
+_IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*['"](\.[^'"\n]*)['"]""")
+_OUTPUT = re.compile(r"(^|/)(dist|build|lib|out|cjs|esm)/")
+_SUFFIXES = ("", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
+
+
+class BuildStep(NamedTuple):
+    package: Package
+    text: str
+    variables: tuple[tuple[str, str], ...]
+    # Whether it fails on the fix too.
+    may_fail: bool = False
+
+
+def candidates(launch: Launch, needed: Sequence[Package], typescript: str) -> list[BuildStep]:
+    """The builds of the packages that are needed, and whatever precedes the tests in their script."""
+    found = []
+    for package in needed:
+        own = list(_before_tests(launch)) if package is launch.package else []
+        own += next(filter(None, (steps(package, script) for script in _SCRIPTS)), [])
+        for step in own:
+            if (
+                not _IRRELEVANT.search(step.script)
+                and not _IRRELEVANT.search(step.text)
+                and not _is_test(step)
+            ):
+                variables = package_variables(package) | dict(step.variables)
+                found.append(BuildStep(package, _text(step, typescript), tuple(variables.items())))
+    return list(dict.fromkeys(found))
+
+
+def _before_tests(launch: Launch) -> Iterator[Step]:
+    for step in steps(launch.package, launch.script):
+        if _is_test(step):
+            return
+        yield step
+
+
+def _is_test(step: Step) -> bool:
+    return step.program in (*NAMES, "_mocha", "borp") or "--test" in step.words
+
+
+def _text(step: Step, typescript: str) -> str:
+    """Without a package manager in front, since pnpm and yarn are not there when tests run."""
+    text = re.sub(r"^(npx|(yarn|pnpm)( run| exec)?) (-\S+ )*", "", step.text)
+    if step.program != "tsc" or set(text) & set("|>"):
+        return text
+    # Checking types takes most of the time, and changes nothing in the output.
+    can_skip_checks = [int(each) for each in re.findall(r"\d+", typescript)[:2]] >= [5, 6]
+    return f"{text} --sourceMap --inlineSourceMap false" + " --noCheck" * can_skip_checks
+
+
+def imported_files(packages: Packages, tests: Sequence[str]) -> set[str]:
+    """The repository's files that these reach through relative imports."""
+    known, seen, waiting = set(packages.paths), set(tests), list(tests)
+    while waiting:
+        path = waiting.pop()
+        for name in _IMPORT.findall(packages.checkout.text(path)):
+            base = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+            stems = [base, SCRIPT.sub("", base), posixpath.normpath(f"{base}/index")]
+            options = (stem + suffix for stem in stems for suffix in _SUFFIXES)
+            if (found := next(filter(known.__contains__, options), None)) and found not in seen:
+                seen.add(found)
+                waiting.append(found)
+    return seen
+
+
+def uses_committed_output(imported: set[str], source: str) -> bool:
+    """Whether tests load a build that is kept in the repository, in place of its source."""
+    is_built = any(map(_OUTPUT.search, imported)) and not _OUTPUT.search(source)
+    return is_built and source not in imported

@@ -1,0 +1,197 @@
+"""Runs a Node project's tests on whichever version stands in the checkout."""
+
+import json
+import posixpath
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from builder import _limits
+from builder._execution import sandbox
+from builder._execution.checkout import ROOT
+from builder._execution.ecosystem import Project, Request, Runner, Selection
+from builder._execution.ecosystems.node import builds
+from builder._execution.ecosystems.node.builds import BuildStep
+from builder._execution.ecosystems.node.frameworks import NAMES, TAP_OPTIONS, WARM, Launch
+from builder._execution.ecosystems.node.packages import Package, Packages
+from builder._execution.exchange import WarmProcess, run_reported
+from builder._execution.failures import last_words
+from builder._execution.reports import Report
+from builder._execution.sandbox import Exit, View
+from builder._records import digest
+
+_NOT_BUILT = re.compile(
+    r"Cannot find (module|package)|ENOENT|MODULE_NOT_FOUND|Failed to (resolve|load)"
+)
+
+
+class NodeRunner(Runner):
+    """Its first runs are on the fix, and show how much of the build the tests need."""
+
+    def __init__(
+        self,
+        project: Project,
+        packages: Packages,
+        selections: list[Selection],
+        launches: Mapping[str, Launch],
+        build: Sequence[BuildStep],
+        view: View,
+    ) -> None:
+        self._project, self._packages, self._selections = project, packages, selections
+        self._launches, self._untried = launches, list(build)
+        self._warm: dict[Launch, WarmProcess] = {}
+        self._tracked = set(packages.paths)
+        # What each version must be built with, and the version that was built last.
+        self._rebuild: list[BuildStep] = []
+        self._built = digest([])
+        self._has_passed = False
+        self.traces = self.runs_programs = not any(
+            each.framework in TAP_OPTIONS for each in launches.values()
+        )
+        variables = {
+            "BUILDER_ROOT": ROOT,
+            "BUILDER_SOURCES": json.dumps(project.sources),
+            "CI": "true",
+            "NO_COLOR": "1",
+            "TS_NODE_TRANSPILE_ONLY": "true",
+            # Its cache tells versions apart by a time that a checkout may repeat.
+            "BABEL_DISABLE_CACHE": "1",
+        }
+        self._view = view | project.checkout.view | View(variables=variables)
+
+    def selections(self) -> list[Selection]:
+        return self._selections
+
+    def run(self, request: Request) -> Report:
+        if failure := self._build_this_version():
+            return failure
+        if self._project.checkout.changes or self._has_passed:
+            return self._test(request)
+        report = self._find_build(request)
+        self._has_passed = not _lacks_build(report)
+        return report
+
+    def close(self) -> None:
+        while self._warm:
+            self._warm.popitem()[1].close()
+
+    def _find_build(self, request: Request) -> Report:
+        """Takes one more step of the build, until the tests load."""
+        source = self._project.sources[0]
+        imported = builds.imported_files(self._packages, request.selection.files)
+        is_stale = builds.uses_committed_output(imported, source)
+        report = Report() if is_stale and self._untried else self._test(request)
+        while self._untried and (is_stale or _lacks_build(report)):
+            step = self._untried.pop(0)
+            is_affected = self._rebuild or step.package is self._packages.around(source)[0]
+            # A step may fail for want of the network, or on types, and yet the tests run.
+            ended = self._build(step)
+            if is_affected and source not in imported and not ended.exceeded:
+                self._rebuild.append(step._replace(may_fail=bool(ended.code)))
+                self.compiles = True
+            if not (is_stale and self._untried):
+                self.close()
+                report = self._test(request)
+        return report
+
+    def _build_this_version(self) -> Report | None:
+        changes = self._project.checkout.changes
+        version = digest(
+            [(path, repr(changes[path])) for path in sorted(changes) if path in self._tracked]
+        )
+        if version == self._built:
+            return None
+        self._built = ""
+        for step in self._rebuild:
+            ended = self._build(step)
+            if ended.exceeded:
+                return Report(lost=f"their build passed the limit on {ended.exceeded}")
+            if ended.code and not step.may_fail:
+                return Report(
+                    load_error=last_words(ended.output) or "the build failed", output=ended.output
+                )
+        self._built = version
+        return None
+
+    def _build(self, step: BuildStep) -> Exit:
+        view = self._view_in(step.package, dict(step.variables))
+        folder = f"{ROOT}/{step.package.folder}"
+        return sandbox.run(
+            ["sh", "-c", step.text], view, seconds=_limits.BUILD_SECONDS, folder=folder
+        )
+
+    def _view_in(self, package: Package, variables: Mapping[str, str]) -> View:
+        folders = PurePosixPath(package.path("package.json")).parents
+        programs = tuple(f"{ROOT}/{folder / 'node_modules/.bin'}" for folder in folders)
+        # Ours come last, so that a script's variables cannot replace them.
+        return View(variables=variables) | self._view | View(programs=programs)
+
+    def _test(self, request: Request) -> Report:
+        started = time.monotonic()
+        reports = [
+            self._launch(launch, replace(request, selection=part))
+            for launch, part in self._parts(request.selection)
+        ]
+        if not reports:
+            return Report(lost=f"they use none of {', '.join(NAMES)}")
+        reached = {
+            test: {path: numbers for path, numbers in lines.items() if path in self._tracked}
+            for report in reports
+            for test, lines in report.reached.items()
+        }
+        if self._rebuild and not any(self._project.sources[0] in each for each in reached.values()):
+            reached = {}  # The build has no source maps.
+        return Report(
+            outcomes={test: each for report in reports for test, each in report.outcomes.items()},
+            reached=reached,
+            load_error=max(report.load_error for report in reports),
+            lost=max(report.lost for report in reports),
+            timed_out=any(report.timed_out for report in reports),
+            seconds=time.monotonic() - started,
+            output="\n".join(report.output for report in reports),
+        )
+
+    def _parts(self, selection: Selection) -> Iterator[tuple[Launch, Selection]]:
+        """The files that are started in the same way, or each program with the test beside it."""
+        groups: dict[Launch, list[str]] = {}
+        for path in filter(self._launches.__contains__, selection.files):
+            groups.setdefault(self._launches[path], []).append(path)
+        for program, names in selection.programs.items():
+            folder = posixpath.dirname(program)
+            beside = [
+                path
+                for path in selection.files
+                if path in self._launches and posixpath.dirname(path) == folder
+            ]
+            for path in beside[:1]:
+                yield self._launches[path], Selection(files=(path,), programs={program: names})
+        if not selection.programs:
+            for launch, files in groups.items():
+                yield launch, replace(selection, files=tuple(files))
+
+    def _launch(self, launch: Launch, request: Request) -> Report:
+        defaults = {"NODE_ENV": "test"} if launch.framework in WARM else {}
+        view = self._view_in(launch.package, defaults | dict(launch.variables))
+        folder = f"{ROOT}/{launch.package.folder}"
+        is_cold = launch.framework in WARM and not (launch in self._warm and self._warm[launch].is_running)
+        if request.selection.tests and request.test_seconds < _limits.ONE_TEST_SECONDS and not is_cold:
+            # Only the end of its process stops a test that loops, so that should come soon.
+            limit = request.test_seconds * len(request.selection.files)
+            request = replace(request, seconds=min(request.seconds, limit))
+        if launch.framework not in WARM:
+            return run_reported(launch.command(request), view, request, folder)
+        if launch not in self._warm:
+            self._warm[launch] = WarmProcess(launch.command(), view, folder)
+        return self._warm[launch].run(request)
+
+
+def _lacks_build(report: Report) -> bool:
+    failures = (outcome.text for outcome in report.outcomes.values())
+    return (
+        not report.names("passed")
+        or bool(report.load_error)
+        or any(map(_NOT_BUILT.search, failures))
+    )

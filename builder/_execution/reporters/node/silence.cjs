@@ -1,0 +1,2 @@
+// A reporter for jest that prints nothing.
+module.exports = class {};
