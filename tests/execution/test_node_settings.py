@@ -83,11 +83,11 @@ def test_a_manifest_that_cannot_be_read_is_named_only_where_it_matters(packages_
 
 
 def test_a_workspace_without_a_lock_file_is_installed_as_of_its_date(packages_of):
-    needs = {"b": "workspace:^", "ms": "catalog:", "qs": "catalog:old", "fork": "github:a/b"}
+    needs = {"b": "workspace:^", "ms": "catalog:", "qs": "catalog:v5", "fork": "github:a/b"}
     packages = packages_of(
         {
             "package.json": {},
-            "pnpm-workspace.yaml": "{packages: [p/*], catalog: {ms: ^2}, catalogs: {old: {qs: ^5}}}",
+            "pnpm-workspace.yaml": "{packages: [p/*], catalog: {ms: ^2}, catalogs: {v5: {qs: ^5}}}",
             "p/a/package.json": {"name": "a", "dependencies": needs},
             "p/b/package.json": {"name": "b"},
             "p/b/example/package.json": {"name": "example"},

@@ -16,7 +16,7 @@ from builder._records import digest
 __all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
 
 NAME = "node"
-LANGUAGES = ("javascript", "typescript", "tsx")
+LANGUAGES: tuple[str, ...] = ("javascript", "typescript", "tsx")
 _NAMED_AS_TEST = re.compile(r"[._-](test|spec)s?\.\w+$")
 _DEFINES_TESTS = re.compile(
     r"""\b(describe|it|test|suite|tape|run\w*)(\.\w+)*\s*[(`]|['"](node:test|tape?)['"]"""

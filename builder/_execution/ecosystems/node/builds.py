@@ -12,7 +12,8 @@ from builder._execution.ecosystems.node.scripts import Step, package_variables, 
 _SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly")
 _IRRELEVANT = re.compile(
     r"lint|prettier|biome|husky|git-hooks|\b(docs?|man|readme|size|format|xo|standard|tsd|attw)\b"
-    r"|--noEmit|--emitDeclarationOnly|dts-|typedoc|api-extractor|^(yarn|npm|pnpm)( install| i| ci)?$"
+    r"|--noEmit|--emitDeclarationOnly|dts-|typedoc|api-extractor"
+    r"|^(yarn|npm|pnpm)( install| i| ci)?$"
     r"|^(cd|lerna|turbo|nx) |pnpm (-r|--filter)|--workspaces"
 )
 _IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*['"](\.[^'"\n]*)['"]""")
@@ -29,7 +30,7 @@ class BuildStep(NamedTuple):
 
 
 def candidates(launch: Launch, needed: Sequence[Package], typescript: str) -> list[BuildStep]:
-    """The builds of the packages that are needed, and whatever precedes the tests in their script."""
+    """The builds of the packages needed, and whatever precedes the tests in their script."""
     found = []
     for package in needed:
         own = list(_before_tests(launch)) if package is launch.package else []

@@ -79,7 +79,7 @@ def installed(
     for package in needed:
         root = packages.root_of(package)
         groups.setdefault(root, [root]).extend([package] if package is not root else [])
-    found = []
+    found: list[Installation] = []
     for root, members in groups.items():
         if any(
             each.dependencies.keys() - dict(packages.local_dependencies(each)) for each in members

@@ -176,8 +176,14 @@ class NodeRunner(Runner):
         defaults = {"NODE_ENV": "test"} if launch.framework in WARM else {}
         view = self._view_in(launch.package, defaults | dict(launch.variables))
         folder = f"{ROOT}/{launch.package.folder}"
-        is_cold = launch.framework in WARM and not (launch in self._warm and self._warm[launch].is_running)
-        if request.selection.tests and request.test_seconds < _limits.ONE_TEST_SECONDS and not is_cold:
+        is_cold = launch.framework in WARM and not (
+            launch in self._warm and self._warm[launch].is_running
+        )
+        if (
+            request.selection.tests
+            and request.test_seconds < _limits.ONE_TEST_SECONDS
+            and not is_cold
+        ):
             # Only the end of its process stops a test that loops, so that should come soon.
             limit = request.test_seconds * len(request.selection.files)
             request = replace(request, seconds=min(request.seconds, limit))
