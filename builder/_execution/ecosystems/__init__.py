@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from builder._execution.ecosystem import Ecosystem
-from builder._execution.ecosystems import cargo, cmake, go, gradle, maven, python
+from builder._execution.ecosystems import cargo, cmake, go, gradle, maven, node, python
 from builder._execution.errors import SetupError
 from builder._execution.sandbox import View
 
 # Where two own a project, the earlier one runs it.
-ALL: tuple[Ecosystem, ...] = (python, go, cargo, maven, gradle, cmake)
+ALL: tuple[Ecosystem, ...] = (python, node, go, cargo, maven, gradle, cmake)
 
 
 def every_index() -> tuple[View, list[str]]:
