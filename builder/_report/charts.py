@@ -48,9 +48,9 @@ def funnel(mining: Report, released: int | None) -> list[Bar]:
     steps = [
         ("commits", mining.commits),
         ("defects", mining.kept),
-        ("with questions", mining.defects_with_items),
+        ("defects with questions", mining.defects_with_items),
     ]
-    return bars(steps if released is None else [*steps, ("in this release", released)])
+    return bars(steps if released is None else [*steps, ("defects in this release", released)])
 
 
 def mix(items: Sequence[Item]) -> dict[str, list[Bar]]:

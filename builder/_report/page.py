@@ -9,14 +9,15 @@ from typing import Any
 
 import jinja2
 
-from builder._records import Defect, Item, digest
+from builder._records import Defect, Item
 from builder._records.releases import Manifest
 from builder._records.reports import Report
 from builder._report import charts
-from builder._report.browsing import browser_data
+from builder._report.catalogue import catalogue
+from builder._report.trust import trust
 from builder._terminal import printable
 
-_SCRIPTS = ("highlight.js", "flags.js", "item.js", "browser.js")
+_SCRIPTS = ("highlight.js", "flags.js", "item.js", "address.js", "search.js", "browser.js")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,10 +40,16 @@ class Contents:
 def render_page(contents: Contents) -> str:
     items, mining, manifest = contents.items, contents.mining, contents.manifest
     rotation = contents.results["rotation"]
-    marks = dict.fromkeys(rotation["passed_by_all"], "passed")
-    marks |= {dispute["id"]: "disputed" for dispute in rotation["disputed"]}
-    index, parts = browser_data(items, contents.defects, contents.picks, marks)
-    scores = sorted(contents.results["models"], key=lambda s: -s["replied"]["raw"]["value"])
+    marks = {
+        "passed": set(rotation["passed_by_all"]),
+        "disputed": {dispute["id"] for dispute in rotation["disputed"]},
+        "proved": {item.id for item in items if "fail_to_pass" in item.evidence},
+        "run": {item.id for item in items if "options_run" in item.evidence},
+    }
+    withdrawn = manifest.withdrawn if manifest else ()
+    index, parts = catalogue(items, contents.defects, contents.picks, marks, withdrawn)
+    places = {model: place for place, model in enumerate(contents.results["ranking"])}
+    scores = sorted(contents.results["models"], key=lambda s: places.get(s["model"], len(places)))
     defects = len({item.group for item in items})
     dropped = sorted(mining.dropped.items(), key=lambda pair: -pair[1]) if mining else []
     style, script = _asset("page.css"), "\n".join(map(_asset, _SCRIPTS))
@@ -65,7 +72,8 @@ def render_page(contents: Contents) -> str:
             timeline=charts.timeline(scores),
             index=index,
             parts=parts,
-            dataset=digest(manifest.canary if manifest else "", contents.results["release"]),
+            trust=items and trust(items, contents.audit, rotation),
+            has_sets=all(score["consistency"] for score in scores if score["model"] in places),
             style=style,
             script=script,
             policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -7,6 +8,7 @@ from builder._records.releases import Erratum, read_errata
 from builder._workflows.steps.exams import open_exam
 from tests.support import models
 from tests.support.records import make_defect, make_item
+from tests.support.releases import Stock, run
 
 pytestmark = pytest.mark.integration
 
@@ -31,13 +33,13 @@ def visit(browser):
     """Opens a store's page. Any error, policy violation or request fails the test."""
     context, faults = browser.new_context(offline=True), []
 
-    def open_page(store, fragment=""):
+    def open_page(store, fragment="", ready="#reveal"):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))
         page.goto((store / "report.html").as_uri() + fragment)
-        page.wait_for_selector("#reveal")
+        page.wait_for_selector(ready)
         return page
 
     yield open_page
@@ -92,14 +94,14 @@ def test_search_filters_and_links(store, visit, expect):
     expect(found).to_have_text("6 items about 1 defect")
     page.select_option("#task", "repair")
     expect(found).to_have_text("3 items about 1 defect")
-    page.get_by_role("button", name="disguised").click()
+    page.locator(".twins button").last.click()
     expect(page.locator(".choice").first).to_contain_text("disguised 0")
     linked = visit(store, page.locator(".permalink").get_attribute("href"))
-    expect(linked.locator("#found")).to_have_text("1 item about 1 defect")
+    expect(linked.locator("#list [aria-pressed=true]")).to_have_text("repair")
     expect(linked.locator(".choice").first).to_contain_text("disguised 0")
     page.fill("#search", "absent")
     expect(page.locator("#item")).to_have_text("No item matches.")
-    page.click("[data-show=disputed]")
+    page.click("[href$=disputed]")
     expect(page.locator("#list b")).to_have_text(["last_500"])
 
 
@@ -147,3 +149,161 @@ def test_20000_items_do_not_become_20000_nodes(
     assert page.locator("*").count() < 2000
     page.fill("#search", "last_3396")
     expect(page.locator("#item")).to_contain_text("def last_3396")
+
+
+def shown_id(page):
+    return page.locator(".permalink").inner_text()
+
+
+def flag(page, expect, name):
+    page.fill("#search", name)
+    expect(page.locator("#item")).to_contain_text(f"def {name}(")
+    page.click("#flag")
+    return shown_id(page)
+
+
+def exported(page, path):
+    with page.expect_download() as download:
+        page.click("#export")
+    download.value.save_as(path)
+    return path
+
+
+@pytest.fixture
+def stock(tmp_path, report):
+    stock = Stock(tmp_path)
+    stock.add(*range(4))
+    stock.release()
+    report("--out", stock.out)
+    return stock
+
+
+def test_flags_from_two_tabs_add_up(store, visit, expect):
+    one, other = visit(store), visit(store)
+    for page, name in ((one, "last_1"), (other, "last_2"), (one, "last_3")):
+        flag(page, expect, name)
+    expect(other.locator("#export")).to_have_text("Export errata (3)")
+    one.reload()
+    expect(one.locator("#export")).to_have_text("Export errata (3)")
+
+
+def test_a_patch_keeps_unexported_flags_and_explains_its_gaps(
+    stock, report, visit, expect, tmp_path
+):
+    page = visit(stock.out)
+    withdrawn = flag(page, expect, "price_1")
+    page.fill("#reason", "Two answers.")
+    errata = exported(page, tmp_path / "errata.json")
+    waiting = flag(page, expect, "price_2")
+    assert run("release", "1.0.1", "--out", stock.out, "--errata", errata).exit_code == 0
+    report("--out", stock.out)
+    page = visit(stock.out, f"#item-{withdrawn}", ready="#item .note")
+    expect(page.locator("#item")).to_contain_text("withdrawn by errata. Two answers.")
+    assert [each.id for each in read_errata(exported(page, errata)).items] == [waiting]
+
+
+def test_the_address_follows_the_screen_and_back_restores_a_search(store, visit, expect):
+    page = visit(store, f"#item-{models.make_exam(1)[0].id}")
+    expect(page.locator("#item")).to_contain_text("def last_0(")
+    for name in ("last_42", "last_17"):
+        page.fill("#search", "")
+        page.type("#search", name)
+        expect(page.locator("#item")).to_contain_text(f"def {name}(")
+    copied = visit(store, "#" + page.url.partition("#")[2])
+    assert (shown_id(copied), copied.input_value("#search")) == (shown_id(page), "last_17")
+    page.fill("#search", "last_33")
+    page.go_back()
+    expect(page.locator("#search")).to_have_value("last_17")
+    expect(page.locator("#item")).to_contain_text("def last_17(")
+
+
+def test_a_functions_name_finds_it_first(tmp_path, make_store, report, visit, expect):
+    names = ["Parser.parse", "parse_all", "Reader.Parse", "caller"]
+    defects = [
+        make_defect(
+            n, symbol=name, symptom="It calls parse.", fixed_at=f"202{n}-01-01T09:00:00.000Z"
+        )
+        for n, name in enumerate(names)
+    ]
+    report(make_store(tmp_path, [make_item(defect) for defect in defects]))
+    page = visit(tmp_path)
+    page.fill("#search", "parse")
+    expect(page.locator("#list b")).to_have_text([names[n] for n in (0, 2, 1, 3)])
+
+
+def test_the_question_is_one_tab_from_the_list(store, visit, expect):
+    page = visit(store)
+    first = shown_id(page)
+    page.focus("#show")
+    for key in ("Tab", "ArrowDown", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(page.locator("#item h3")).to_have_text("repair")
+    assert shown_id(page) != first
+    page.keyboard.press("Tab")
+    expect(page.locator("#item")).to_be_focused()
+
+
+def test_long_options_wrap_on_a_phone_and_can_be_selected(
+    tmp_path, make_store, report, visit, expect
+):
+    choices = [f"line 3: return {'some_long_name + ' * 8}{end}" for end in "abcd"]
+    choices[0] = f"line 3:\n-{choices[0]}\n+{choices[1]}"
+    report(make_store(tmp_path, [make_item(choices=choices, task="repair")]))
+    page = visit(tmp_path)
+    page.set_viewport_size({"width": 400, "height": 800})
+    for node in page.locator("html, .choice pre").all():
+        assert node.evaluate("node => node.scrollWidth <= node.clientWidth")
+    text = page.locator(".choice pre").last
+    text.dblclick(position={"x": 20, "y": 8})
+    box = text.bounding_box()
+    page.mouse.move(box["x"] + 60, box["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 150, box["y"] + 8)
+    page.mouse.up()
+    page.wait_for_timeout(700)
+    assert page.evaluate("String(getSelection())")
+    expect(page.locator("#reveal")).to_be_enabled()
+
+
+@pytest.mark.parametrize("task", ["trace", "review"])
+def test_nothing_names_the_function_that_is_asked_for(tmp_path, make_store, report, visit, task):
+    choices = [f"`last_{number}`" for number in range(4)]
+    defects = [
+        make_defect(n, path=f"file_{n}.py", before="", symptom=f"Case {n}.") for n in range(4)
+    ]
+    screens = []
+    for key in (0, 1):
+        item = make_item(replace(defects[key], symptom="It fails."), choices, key, task=task)
+        report(make_store(tmp_path, [item], defects))
+        screens.append(visit(tmp_path).locator("#items").inner_text())
+    assert screens[0] == screens[1]
+
+
+def test_a_flag_shows_on_the_whole_set(store, visit, expect):
+    page = visit(store)
+    flag(page, expect, "last_5")
+    page.locator(".twins button").last.click()
+    expect(page.locator("#twin-flagged")).to_be_visible()
+    expect(page.locator(".twins .flagged")).to_have_text("1")
+    expect(page.locator("#list .flagged")).to_have_text("locate")
+    page.select_option("#show", "flagged")
+    expect(page.locator("#found")).to_have_text("3 items about 1 defect")
+
+
+def test_proved_items_can_be_picked_out(tmp_path, make_store, report, visit, expect):
+    evidence = [(), ("fail_to_pass",), ("fail_to_pass", "options_run")]
+    report(
+        make_store(
+            tmp_path, [make_item(make_defect(n, evidence=e)) for n, e in enumerate(evidence)]
+        )
+    )
+    page = visit(tmp_path)
+    page.select_option("#show", "proved")
+    expect(page.locator("#found")).to_have_text("2 items about 2 defects")
+    page.select_option("#show", "run")
+    expect(page.locator("#list b")).to_have_text(["last_2"])
+
+
+def test_the_funnel_says_that_it_counts_defects(stock, visit, expect):
+    last = visit(stock.out).locator("#funnel table").first.locator("tr").last
+    expect(last).to_have_text(re.compile(r"defects in this release\s+4"))

@@ -1,4 +1,4 @@
-// The searchable list. It draws a page of defects at a time, and unpacks an item when it is opened.
+// The list. It draws a page of entries at a time, and unpacks an item when it is opened.
 const PAGE = 60;
 
 async function unpack(id) {
@@ -10,51 +10,46 @@ async function unpack(id) {
 
 const index = await unpack("index");
 const items = new Map();
-index.defects.forEach((defect, number) => {
-  const { group, repo, commit, path, symbol, language, kind, date, words } = defect;
-  defect.number = number;
-  defect.text = `${[group, repo, commit, path, symbol, language, kind, date].join(" ").toLowerCase()} ${words}`;
-  for (const item of defect.items) items.set(item.id, Object.assign(item, { defect, language, kind }));
+index.entries.forEach((entry, number) => {
+  entry.number = number;
+  for (const twins of Map.groupBy(entry.items, (item) => item.unit).values()) {
+    for (const item of twins) items.set(item.id, Object.assign(item, { entry, twins, language: entry.language }));
+  }
 });
-const flags = new Flags((id) => items.has(id));
-const facets = ["task", "language", "kind", "tier"];
+const flags = new Flags((id) => items.has(id), markChips);
 let found = [];
 let current;
+// The search while it is being typed, which is one step of the history.
+let typed;
 
-function search() {
-  const terms = byId("search").value.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
-  const wanted = facets.map((name) => [name, byId(name).value]).filter(([, value]) => value);
-  const show = byId("show").value;
-  const fits = (item) =>
-    wanted.every(([name, value]) => item[name] === value) &&
-    (!show || (show === "flagged" ? flags.get(item.id) !== undefined : item.mark === show));
-  found = index.defects
-    .map((defect) => {
-      const unmet = terms.filter((term) => !defect.text.includes(term));
-      return defect.items.filter((item) => unmet.every((term) => item.id.startsWith(term)) && fits(item));
-    })
-    .filter((matches) => matches.length);
+function filter(first) {
+  found = search(index.entries, flags);
+  const at = found.findIndex((matches) => matches.includes(first));
+  if (at >= PAGE) found.unshift(...found.splice(at, 1));
   const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-  byId("found").textContent = `${counted(found.flat().length, "item")} about ${counted(found.length, "defect")}`;
+  const defects = new Set(found.flat().map((item) => item.defect)).size;
+  byId("found").textContent = `${counted(found.flat().length, "item")} about ${counted(defects, "defect")}`;
   byId("list").replaceChildren();
   byId("list").scrollTop = 0;
   drawMore();
 }
 
-// A defect, with a button for each task; twins are chosen in the item's pane.
+// An entry, with a button for each task; twins are chosen in the item's pane.
 function row(matches) {
-  const { defect } = matches[0];
-  const chips = new Map();
-  for (const item of matches) {
-    const name = item.tier === "standard" ? item.task : `${item.task} (${item.tier})`;
-    if (!chips.has(name)) chips.set(name, element("button", { type: "button", item }, name));
-  }
+  const { entry } = matches[0];
+  const chips = [...Map.groupBy(matches, taskName)].map(([name, [item]]) =>
+    element("button", { type: "button", item }, name),
+  );
+  const onclick = ({ target, detail }) => {
+    choose(target.item ?? matches[0]);
+    if (!detail) byId("item").focus();
+  };
   return element(
     "li",
-    { onclick: ({ target }) => open(target.item ?? matches[0]) },
-    element("b", {}, defect.symbol),
-    element("span", { className: "quiet" }, `${defect.date} · ${defect.path}`),
-    element("span", { className: "chips" }, [...chips.values()]),
+    { onclick },
+    element("b", {}, entry.title),
+    element("span", { className: "quiet" }, entry.subtitle),
+    element("span", { className: "chips" }, chips),
   );
 }
 
@@ -64,56 +59,91 @@ function drawMore() {
   markChips();
 }
 
+// The list is one stop of the Tab key, and the arrows move within it.
 function markChips() {
-  for (const chip of byId("list").querySelectorAll("button")) {
-    const { defect, task, tier } = chip.item;
-    const twins = defect.items.filter((item) => item.task === task && item.tier === tier);
-    chip.ariaPressed = twins.includes(current);
-    chip.classList.toggle("flagged", twins.some((item) => flags.get(item.id) !== undefined));
+  const chips = [...byId("list").querySelectorAll("button")];
+  for (const chip of chips) {
+    const sameTask = ofSameTask(chip.item);
+    chip.ariaPressed = sameTask.includes(current);
+    chip.classList.toggle("flagged", sameTask.some(({ id }) => flags.has(id)));
   }
+  const stop = chips.find((chip) => chip.ariaPressed === "true") ?? chips[0];
+  for (const chip of chips) chip.tabIndex = chip === stop ? 0 : -1;
+  markFlags(current, flags);
 }
 
-async function open(item) {
+function moveInList(event) {
+  const { key, target } = event;
+  const line = target.closest("li");
+  if (!line) return;
+  if (key === "ArrowDown" && !line.nextElementSibling) drawMore();
+  const next = {
+    ArrowDown: line.nextElementSibling?.querySelector("button"),
+    ArrowUp: line.previousElementSibling?.querySelector("button"),
+    ArrowRight: target.nextElementSibling,
+    ArrowLeft: target.previousElementSibling,
+  }[key];
+  if (!next || event.altKey) return;
+  event.preventDefault();
+  next.focus();
+  choose(next.item, true);
+}
+
+async function open(item, notice = "No item matches.") {
   current = item;
   markChips();
-  if (!item) return byId("item").replaceChildren(element("p", { className: "note" }, "No item matches."));
-  const { number, language } = item.defect;
-  const part = await unpack(`part${Math.floor(number / index.defectsPerPart)}`);
+  if (!item) return byId("item").replaceChildren(element("p", { className: "note" }, notice));
+  const { number, language } = item.entry;
+  const part = await unpack(`part${Math.floor(number / index.entriesPerPart)}`);
   if (item !== current) return;
   const highlight = highlighter(index.languages[language] ?? { keywords: [], comments: [] });
-  const view = { models: index.models, highlight, flags, open, changed: markChips };
-  showItem(item, part[number % index.defectsPerPart], view);
+  showItem(item, part, { models: index.models, highlight, flags, choose });
 }
 
-function refresh() {
-  search();
-  open(found[0]?.[0]);
+function choose(item, isSameStep = false) {
+  typed = undefined;
+  writeAddress(item, isSameStep);
+  open(item);
 }
 
-function showOnly(id, value) {
-  for (const control of document.querySelectorAll(".filters input, .filters select")) control.value = "";
-  byId(id).value = value;
-  refresh();
+function applyFilters({ target }) {
+  const text = target.id === "search" ? target.value : undefined;
+  const isSameStep = Boolean(text && typed && (text.startsWith(typed) || typed.startsWith(text)));
+  filter();
+  choose(found[0]?.[0], isSameStep);
+  typed = text;
 }
 
-function followLink() {
-  if (!location.hash.startsWith("#item-")) return;
-  showOnly("search", location.hash.slice("#item-".length));
-  byId("items").scrollIntoView();
+function absence(id) {
+  if (!Object.hasOwn(index.withdrawn, id)) return `No item on this page has the id ${id}.`;
+  return `Item ${id} was withdrawn by errata. ${index.withdrawn[id]}`;
 }
 
-for (const name of facets) {
+function followAddress() {
+  const id = readAddress();
+  typed = undefined;
+  filter(items.get(id));
+  if (id === undefined) open(found[0]?.[0]);
+  else open(items.get(id), absence(id));
+  if (location.hash.startsWith("#item")) byId("items").scrollIntoView();
+}
+
+for (const name of FACETS) {
   const values = [...new Set([...items.values()].map((item) => item[name]))].sort();
   byId(name).append(...values.map((value) => element("option", { value }, value)));
   byId(name).hidden = values.length < 2;
 }
-for (const link of document.querySelectorAll("[data-show]")) {
-  link.onclick = () => showOnly("show", link.dataset.show);
+for (const link of document.querySelectorAll("nav a")) {
+  link.onclick = (event) => {
+    event.preventDefault();
+    document.querySelector(link.hash).scrollIntoView();
+  };
 }
-document.querySelector(".filters").oninput = refresh;
+document.querySelector(".filters").oninput = applyFilters;
+byId("search").onchange = () => (typed = undefined);
+byId("list").onkeydown = moveInList;
 byId("list").onscroll = ({ target }) => {
   if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) drawMore();
 };
-window.onhashchange = followLink;
-refresh();
-followLink();
+window.onhashchange = followAddress;
+followAddress();

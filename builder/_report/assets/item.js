@@ -1,6 +1,10 @@
 // The pane that shows one item. Nothing that gives the answer away is built until it is asked for.
 const letterOf = (number) => String.fromCharCode(65 + number);
-const PROSE_TASKS = new Set(["detect", "diagnose", "trace"]);
+const PROSE_TASKS = new Set(["detect", "diagnose", "trace", "review", "extent"]);
+// How long a second click may take to turn the first into a selection, in milliseconds.
+const DOUBLE_CLICK = 300;
+const taskName = ({ task, tier }) => (tier === "standard" ? task : `${task} (${tier})`);
+const ofSameTask = (item) => item.entry.items.filter((other) => taskName(other) === taskName(item));
 
 function prose(text) {
   return text
@@ -16,70 +20,92 @@ function choiceText(text, item, highlight) {
   return element("pre", {}, isPatch ? diffLines(text.split("\n"), highlight) : highlight(text));
 }
 
-function heading(item, open) {
-  const { defect } = item;
-  const twins = defect.items.filter((twin) => twin.task === item.task && twin.tier === item.tier);
-  const facts = [defect.repo.replace(/^https?:\/\//, ""), defect.language, defect.date, defect.license];
-  return element(
-    "div",
-    { className: "heading" },
-    element("h3", {}, item.task, item.tier !== "standard" && ` (${item.tier})`),
-    element("span", { className: "quiet" }, facts.filter(Boolean).join(" · ")),
+// Twins go by number, since "base" would say which one shows the real bug.
+function twinButtons(item, choose) {
+  return [...Map.groupBy(ofSameTask(item), (twin) => twin.unit).values()].map((twins) =>
     element(
       "span",
-      { className: "chips" },
-      twins.map((twin) => {
-        const properties = { type: "button", ariaPressed: twin === item, onclick: () => open(twin) };
-        return element("button", properties, twin.variant);
+      { className: "chips twins" },
+      element("span", { className: "quiet" }, twins[0].label),
+      twins.map((twin, number) => {
+        const properties = { type: "button", twin, ariaPressed: twin === item, onclick: () => choose(twin) };
+        return element("button", properties, `${number + 1}`);
       }),
     ),
   );
 }
 
-function realFix({ defect }, details, fix, highlight) {
+function heading(item, choose) {
+  return element(
+    "div",
+    { className: "heading" },
+    element("h3", {}, taskName(item)),
+    element("span", { className: "quiet" }, item.entry.facts),
+    element("span", { className: "sets" }, twinButtons(item, choose)),
+  );
+}
+
+function realFix(item, details, defect, highlight) {
   const commit = `commit ${defect.commit.slice(0, 10)}`;
   const link = { href: defect.url, target: "_blank", rel: "noreferrer" };
-  const facts = [defect.kind, ...details.evidence].join(" · ").replaceAll("_", " ");
+  const facts = [item.kind, details.variant, ...details.evidence].join(" · ").replaceAll("_", " ");
   return [
     element("h4", {}, "The real fix"),
     element("p", { className: "note" }, defect.url ? element("a", link, commit) : commit, ` · ${facts}`),
-    ...fix.flatMap(({ title, lines }) => [
+    ...defect.fix.flatMap(({ title, lines }) => [
       element("p", { className: "note" }, title),
       element("pre", { className: "code diff" }, diffLines(lines, highlight)),
     ]),
   ];
 }
 
-function flagControls(item, flags, changed) {
+function flagControls(item, flags) {
   const reason = element("input", {
     id: "reason",
     placeholder: "What is wrong with it?",
     ariaLabel: "Reason",
-    value: flags.get(item.id) ?? "",
-    hidden: flags.get(item.id) === undefined,
     oninput: () => flags.set(item.id, reason.value),
   });
-  const button = element("button", { id: "flag", type: "button", ariaPressed: !reason.hidden }, "Flag");
-  button.onclick = () => {
-    button.ariaPressed = reason.hidden;
-    reason.hidden = !reason.hidden;
-    flags.set(item.id, reason.hidden ? undefined : reason.value);
+  const onclick = () => {
+    flags.set(item.id, flags.has(item.id) ? undefined : "");
     reason.focus();
-    changed();
   };
-  return [button, reason];
+  const notice = "A twin is flagged. Errata withdraw the whole set.";
+  return [
+    element("button", { id: "flag", type: "button", onclick }, "Flag"),
+    reason,
+    element("span", { id: "twin-flagged", className: "quiet" }, notice),
+  ];
 }
 
-function showItem(item, part, { models, highlight, flags, open, changed }) {
+// Brings the pane up to date with the flags, which another tab may have changed.
+function markFlags(item, flags) {
+  if (!item || byId("item").item !== item || !byId("flag")) return;
+  const isFlagged = flags.has(item.id);
+  byId("flag").ariaPressed = isFlagged;
+  byId("reason").hidden = !isFlagged;
+  if (byId("reason").value !== flags.get(item.id)) byId("reason").value = flags.get(item.id) ?? "";
+  byId("twin-flagged").hidden = isFlagged || !item.twins.some(({ id }) => flags.has(id));
+  for (const chip of byId("item").querySelectorAll(".twins button")) {
+    chip.classList.toggle("flagged", flags.has(chip.twin.id));
+  }
+}
+
+// A click on the text picks the option, unless it selects some of that text.
+function option(letter, text, pick) {
+  const onclick = ({ target }) => {
+    if (target.closest("button")) pick();
+    else setTimeout(() => getSelection().isCollapsed && pick(), DOUBLE_CLICK);
+  };
+  const button = element("button", { type: "button", ariaLabel: `Pick ${letter}` }, element("b", {}, letter));
+  return element("div", { className: "choice", onclick }, button, text);
+}
+
+function showItem(item, part, { models, highlight, flags, choose }) {
   const details = part.items[item.id];
   const fix = element("div", { id: "fix" });
   const choices = details.choices.map((text, number) =>
-    element(
-      "button",
-      { type: "button", className: "choice", onclick: () => reveal(number) },
-      element("b", {}, letterOf(number)),
-      choiceText(text, item, highlight),
-    ),
+    option(letterOf(number), choiceText(text, item, highlight), () => reveal(number)),
   );
   const answer = element("button", { id: "reveal", type: "button", onclick: () => reveal() }, "Show the answer");
 
@@ -99,7 +125,7 @@ function showItem(item, part, { models, highlight, flags, open, changed }) {
         ),
       );
     });
-    fix.append(...realFix(item, details, part.fix, highlight));
+    fix.append(...realFix(item, details, part.defects[details.group], highlight));
   }
 
   const question = details.question.map(([kind, text]) =>
@@ -108,7 +134,10 @@ function showItem(item, part, { models, highlight, flags, open, changed }) {
       : element("pre", { className: kind }, kind === "code" ? highlight(text) : text),
   );
   const permalink = element("a", { className: "permalink", href: `#item-${item.id}` }, item.id);
-  const actions = element("div", { className: "actions" }, answer, flagControls(item, flags, changed), permalink);
-  byId("item").replaceChildren(heading(item, open), ...question, ...choices, actions, fix);
-  byId("item").scrollTop = 0;
+  const actions = element("div", { className: "actions" }, answer, flagControls(item, flags), permalink);
+  const hadFocus = byId("item").contains(document.activeElement);
+  byId("item").replaceChildren(heading(item, choose), ...question, ...choices, actions, fix);
+  Object.assign(byId("item"), { item, scrollTop: 0 });
+  if (hadFocus) byId("item").focus();
+  markFlags(item, flags);
 }
