@@ -14,7 +14,8 @@ from builder._terminal import printable
 @_options.out
 @_settings.config
 @click.option("--dry-run", is_flag=True, help="Say what would be uploaded, and change nothing.")
-def command(version: str, out: Path, config_path: Path | None, dry_run: bool) -> None:
+@click.option("--afresh", is_flag=True, help="Accept that a destination has been emptied.")
+def command(version: str, out: Path, config_path: Path | None, dry_run: bool, afresh: bool) -> None:
     """Upload releases to a folder, the Hugging Face Hub or GitHub.
 
     It sends every release, or VERSION, to each destination under [publish] that lacks it.
@@ -29,7 +30,9 @@ def command(version: str, out: Path, config_path: Path | None, dry_run: bool) ->
         raise BuilderError(
             f"{path} names no destination. Set folder, huggingface or github under [publish]."
         )
-    failures = publish(out, settings, lambda line: click.echo(printable(line)), version, dry_run)
+    failures = publish(
+        out, settings, lambda line: click.echo(printable(line)), version, dry_run, afresh
+    )
     for failure in failures:
         click.echo(f"Error: {printable(failure)}", err=True)
     if failures:

@@ -28,6 +28,7 @@ def command(
       3  no repository could be read
       4  a destination failed; the next run resumes
       5  another run holds the store
+      6  a release is overdue by a whole period
     """
     from builder._cli._progress import showing_progress
     from builder._config import load_config

@@ -50,19 +50,28 @@ def command(
     if sum(map(bool, (errata, retire, since or as_of))) > 1:
         raise click.UsageError("--errata and --retire each go alone: a patch keeps its dates.")
     if errata or retire is not None:
-        from builder._workflows.steps.patch import make_patch
+        from builder._workflows.steps.patch import apply_errata, retire_split
 
-        manifest = make_patch(out, version, read_errata(errata) if errata else None, retire)
+        if not errata:
+            manifest = retire_split(out, version, retire or "")
+        elif patch := apply_errata(out, version, read_errata(errata), _say):
+            manifest = patch
+        else:
+            return
     else:
         from builder._workflows.release import make_release
 
         found = config_path or _settings.DEFAULT.exists()
         config = load_config(config_path or _settings.DEFAULT) if found else Config()
         with showing_progress() as progress:
-            manifest = make_release(out, version, config.release, since, as_of, jobs, progress)
+            manifest = make_release(out, version, config, since, as_of, jobs, progress)
     shelf = Shelf(out.expanduser())
     for line in _summary(manifest, shelf.folder_of(version), shelf.sealed_folder_of(version)):
-        click.echo(printable(line))
+        _say(line)
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line))
 
 
 def _summary(manifest: "Manifest", folder: Path, sealed_folder: Path) -> Iterator[str]:
@@ -76,9 +85,13 @@ def _summary(manifest: "Manifest", folder: Path, sealed_folder: Path) -> Iterato
     )
     for tally in (counts.tasks, counts.languages):
         yield "  " + ", ".join(f"{count:,} {name}" for name, count in tally.items())
+    if manifest.private:
+        yield "It is private: `builder publish` sends it only to a folder or a private repository."
     if manifest.amends:
         withdrawn = counted(len(manifest.withdrawn), "item")
         yield f"It is a patch of {manifest.amends}, with {withdrawn} withdrawn in all."
+        if sealed_folder.exists():
+            yield f"Its sealed split is now {sealed_folder}."
     else:
         yield from _audit(manifest)
         if manifest.sealed:
@@ -93,7 +106,7 @@ def _summary(manifest: "Manifest", folder: Path, sealed_folder: Path) -> Iterato
 
 def _audit(manifest: "Manifest") -> Iterator[str]:
     if failed := manifest.audit["failed_tasks"]:
-        yield f"Failed the audit, and left out: {', '.join(failed)}."
+        yield f"Left out what failed the audit, in: {', '.join(failed)}."
     unsure = {
         section["task"]
         for section in manifest.audit["sections"]

@@ -1,6 +1,6 @@
 """builder.toml, or a plain list of repositories."""
 
-from builder._config.loading import load_config
+from builder._config.reader import load_config
 from builder._config.settings import (
     Config,
     PublishSettings,

@@ -32,10 +32,18 @@ _Weight = Annotated[float, Meta(ge=0, le=1_000_000)]
 class ReleaseSettings(Record, frozen=True, kw_only=True):
     name: Name = "fresh-defects"
     canary: Annotated[str, Meta(pattern=r"\A[ -~]*\Z")] = ""
+    # For the dataset's metadata. By default they follow from [publish].
+    url: Annotated[str, Meta(pattern=r"\A(https?://[^\s@?]+)?\Z")] = ""
+    creator: str = ""
+    private: bool = False
     window_days: _Positive = 365
     min_defects: _Positive = 50
     max_per_repo: _Count = 0
     licenses: tuple[str, ...] = PERMISSIVE_LICENSES
+    # Hosts, beyond the well-known ones, whose addresses a release may give.
+    public_hosts: tuple[str, ...] = ()
+    singles: bool = False
+    proved_only: bool = False
     # Names, to take every item of those tasks, or weights, to mix them in proportion.
     tasks: tuple[str, ...] | dict[str, _Weight] = ()
     exclude: tuple[str, ...] = ()
@@ -46,6 +54,8 @@ class ReleaseSettings(Record, frozen=True, kw_only=True):
 class RefreshSettings(Record, frozen=True, kw_only=True):
     every_months: _Positive = 1
     verify: bool = False
+    # How long one run may verify. 0 sets no limit.
+    verify_minutes: _Count = 0
     # The verdicts on the newest release that make the next one due at once.
     rotate_on: tuple[Literal["saturated", "contaminated"], ...] = ()
 

@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +17,7 @@ import requests
 from builder._errors import BuilderError
 from builder._publish.destination import (
     TIMEOUT_SECONDS,
+    DamagedCopyError,
     TransientError,
     copy_release,
     failure,
@@ -25,6 +28,7 @@ from builder._records import Record
 from builder._records.releases import MANIFEST, Manifest, checksum
 
 _T = TypeVar("_T")
+_API = "https://api.github.com"
 _BINARY = "application/octet-stream"
 _NOTES_CHARACTERS = 100_000
 
@@ -43,49 +47,77 @@ class _Release(Record, frozen=True):
     upload_url: str
     draft: bool
     assets: tuple[_Asset, ...]
+    body: str | None = None
+
+    @property
+    def is_ours(self) -> bool:
+        """The repository may also have releases of its code. One of ours may have lost an asset."""
+        notes = (self.body or "").replace("\\", "").splitlines()[:1]
+        is_whole = self.asset(f"{self.tag_name}.zip") and self.asset(MANIFEST)
+        return bool(is_whole) or notes == [f"# Changes in {self.tag_name}"]
 
     def asset(self, name: str) -> _Asset | None:
         return next((asset for asset in self.assets if asset.name == name), None)
 
 
+class _Repository(Record, frozen=True):
+    private: bool
+
+
 class GitHub:
     def __init__(self, repo: str) -> None:
         self.name = f"GitHub {repo}"
-        api = os.environ.get("GITHUB_API_URL") or "https://api.github.com"
-        self._url = f"{api.rstrip('/')}/repos/{repo}/releases"
+        api = (os.environ.get("GITHUB_API_URL") or _API).rstrip("/")
+        self.page = f"https://github.com/{repo}" if api == _API else ""
+        self.address = f"{api}/repos/{repo}"
+        self._url = f"{self.address}/releases"
 
     def published(self) -> dict[str, str]:
         return {
-            release.tag_name: self._checksum(manifest)
+            release.tag_name: self._checksum(asset) if (asset := release.asset(MANIFEST)) else ""
             for release in self._releases()
-            if not release.draft
-            and release.asset(f"{release.tag_name}.zip")
-            and (manifest := release.asset(MANIFEST))
+            if not release.draft and release.is_ours
         }
+
+    def is_private(self) -> bool:
+        return _decode(self._call("GET", self.address), _Repository).private
 
     def upload(self, folder: Path, manifest: Manifest, latest: bool) -> None:
         release = self._find(manifest.version) or self._draft(folder, manifest)
         if not release.draft:
             raise BuilderError(f"it has another release with the tag {manifest.version}.")
-        with tempfile.TemporaryDirectory() as scratch:
-            archive = Path(scratch, f"{manifest.version}.zip")
-            _pack(folder, manifest, archive)
-            for path in (archive, folder / MANIFEST):
-                self._attach(release, path)
+        self._attach_all(release, folder, manifest)
         self._call("PATCH", release.url, json={"draft": False, "make_latest": str(latest).lower()})
 
     def download(self, version: str, folder: Path) -> None:
         release = self._find(version)
         asset = release and release.asset(f"{version}.zip")
         if not asset:
-            raise BuilderError(f"release {version} has gone.")
+            raise DamagedCopyError(f"{version}.zip has gone.")
         with tempfile.TemporaryFile() as file:
             file.writelines(self._content(asset))
             try:
                 with zipfile.ZipFile(file) as archive:
                     copy_release(lambda name: archive.open(f"{version}/{name}"), folder)
-            except (zipfile.BadZipFile, KeyError) as error:
-                raise BuilderError(f"{asset.name} is damaged: {error}") from error
+            except (zipfile.BadZipFile, KeyError, zlib.error) as error:
+                raise DamagedCopyError(f"{asset.name} is damaged: {error}") from error
+
+    def looks_whole(self, folder: Path, manifest: Manifest) -> bool:
+        release = self._find(manifest.version)
+        if not (asset := release and release.asset(f"{manifest.version}.zip")):
+            return False
+        with _packed(folder, manifest) as archive:
+            return self._checksum(asset) == checksum(archive)
+
+    def repair(self, folder: Path, manifest: Manifest) -> None:
+        if not (release := self._find(manifest.version)):
+            raise BuilderError(f"release {manifest.version} has gone. Run this again.")
+        self._attach_all(release, folder, manifest)
+
+    def _attach_all(self, release: _Release, folder: Path, manifest: Manifest) -> None:
+        with _packed(folder, manifest) as archive:
+            for path in (archive, folder / MANIFEST):
+                self._attach(release, path)
 
     def _releases(self) -> Iterator[_Release]:
         """Only this listing shows drafts: a look-up by tag does not."""
@@ -168,6 +200,14 @@ def _decode(response: requests.Response, kind: type[_T]) -> _T:
         return msgspec.json.decode(response.content, type=kind)
     except msgspec.DecodeError as error:
         raise TransientError(f"its reply is not what the API documents: {error}") from error
+
+
+@contextmanager
+def _packed(folder: Path, manifest: Manifest) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = Path(scratch, f"{manifest.version}.zip")
+        _pack(folder, manifest, archive)
+        yield archive
 
 
 def _pack(folder: Path, manifest: Manifest, path: Path) -> None:

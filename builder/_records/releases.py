@@ -12,6 +12,8 @@ from builder._errors import BuilderError
 from builder._records.base import Record
 
 MANIFEST = "manifest.json"
+# Ends the version in a sealed split's own manifest.
+SEALED_SUFFIX = "-sealed"
 # Both become file names and git tags, so they can neither leave a folder nor start an option.
 VERSION_PATTERN = r"\A[A-Za-z0-9]+([._-][A-Za-z0-9]+)*\Z"
 _INSIDE_PATTERN = r"\A[\w+-][\w.+-]*(/[\w+-][\w.+-]*)*\Z"
@@ -34,6 +36,16 @@ class Errata(Record, frozen=True, kw_only=True):
     schema_version: Literal[1] = 1
     release: str = ""
     items: tuple[Erratum, ...]
+
+
+class Flaw(Record, frozen=True, kw_only=True):
+    """A row of a store's errata.jsonl. No later release asks this task of this defect."""
+
+    schema_version: Literal[1] = 1
+    id: str
+    group: str
+    task: str
+    reason: str
 
 
 class Source(Record, frozen=True, kw_only=True):
@@ -69,7 +81,8 @@ class Seal(Record, frozen=True, kw_only=True):
 class Manifest(Record, frozen=True, kw_only=True):
     """What a release holds, how it was made, and the checksum of each of its other files."""
 
-    schema_version: Literal[1] = 1
+    # The items of a release of format 1 have fewer fields, and so have those of its patches.
+    schema_version: Literal[1, 2] = 2
     name: Name
     version: Name
     # Orders the releases of one dataset, from 1.
@@ -81,8 +94,10 @@ class Manifest(Record, frozen=True, kw_only=True):
     # The release before this one, and the release that this one is a patch of, or "".
     previous: str = ""
     amends: str = ""
-    # True in the folder of a sealed split, which is never published.
+    # Not for the public: a private release, or the folder of a sealed split.
     private: bool = False
+    # How many releases before this one had their top rung beaten. Each brought new scenarios.
+    saturations: int = 0
     versions: dict[str, str]
     options: dict[str, Any]
     counts: Counts
@@ -102,6 +117,10 @@ class Manifest(Record, frozen=True, kw_only=True):
                 datetime.date.fromisoformat(day)
             except ValueError:
                 raise ValueError(f"{day} is not a date") from None
+
+    @property
+    def is_sealed_split(self) -> bool:
+        return self.private and self.version.endswith(SEALED_SUFFIX)
 
     @property
     def data_files(self) -> dict[str, str]:

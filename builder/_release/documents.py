@@ -2,6 +2,7 @@
 
 import json
 import re
+import uuid
 from inspect import getsource
 from typing import Any
 
@@ -10,6 +11,7 @@ from msgspec import inspect
 
 from builder._records import Item, digest
 from builder._records.releases import Manifest
+from builder._release.contents import item_fields
 from builder._release.selection import REASONS
 from builder._replies import picks, responses
 from builder._terminal import printable
@@ -52,7 +54,7 @@ def documents(manifest: Manifest, previous: Manifest | None) -> dict[str, str]:
         "previous": previous,
         "task": re.sub(r"\W", "_", manifest.name),
         "data_digest": digest([manifest.files[path] for path in manifest.data_files.values()]),
-        "columns": _columns(),
+        "columns": _columns(manifest),
         "max_tokens": responses.MAX_TOKENS,
         "reasons": REASONS,
     }
@@ -69,12 +71,12 @@ def _plain(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(" ".join(text.split())))
 
 
-def _columns() -> list[tuple[str, bool, str, str]]:
+def _columns(manifest: Manifest) -> list[tuple[str, bool, str, str]]:
     """Each field of an item: its name, whether it is a list, and the names of its type."""
     item = inspect.type_info(Item)
     assert isinstance(item, inspect.StructType)
     columns = []
-    for field in item.fields:
+    for field in (each for each in item.fields if each.name in item_fields(manifest)):
         kind = field.type
         if isinstance(kind, inspect.VarTupleType):
             kind = kind.item_type
@@ -106,7 +108,13 @@ def _croissant(manifest: Manifest) -> dict[str, Any]:
         "description": f"Multiple-choice questions made from real bug fixes. {manifest.canary}",
         "citeAs": f"{manifest.name} {manifest.version} ({manifest.date})",
         "datePublished": manifest.date,
-        "license": sorted({source.license for source in manifest.sources}),
+        # A dataset with no page is named by what all of its releases share.
+        "url": manifest.options.get("url") or uuid.uuid5(uuid.NAMESPACE_URL, manifest.canary).urn,
+        "creator": {
+            "@type": "sc:Organization",
+            "name": manifest.options.get("creator") or f"The publishers of {manifest.name}",
+        },
+        "license": _licenses(manifest),
         "distribution": [
             {
                 "@type": "cr:FileObject",
@@ -118,11 +126,19 @@ def _croissant(manifest: Manifest) -> dict[str, Any]:
             }
             for path in manifest.data_files.values()
         ],
-        "recordSet": [_record_set(split, path) for split, path in manifest.data_files.items()],
+        "recordSet": [_record_set(manifest, *pair) for pair in manifest.data_files.items()],
     }
 
 
-def _record_set(split: str, path: str) -> dict[str, Any]:
+def _licenses(manifest: Manifest) -> list[object]:
+    ids = {
+        name for each in manifest.sources for name in re.split(" (?:AND|OR|WITH) ", each.license)
+    }
+    reserved = {"@type": "sc:CreativeWork", "name": "All rights reserved"}
+    return [f"https://spdx.org/licenses/{name}.html" if name else reserved for name in sorted(ids)]
+
+
+def _record_set(manifest: Manifest, split: str, path: str) -> dict[str, Any]:
     fields = [
         {
             "@type": "cr:Field",
@@ -133,7 +149,7 @@ def _record_set(split: str, path: str) -> dict[str, Any]:
             "repeated": repeated,
             "source": {"fileObject": {"@id": path}, "extract": {"column": name}},
         }
-        for name, repeated, _, kind in _columns()
+        for name, repeated, _, kind in _columns(manifest)
     ]
     key = {"@id": f"{split}/id"}
     return {"@type": "cr:RecordSet", "@id": split, "name": split, "key": key, "field": fields}

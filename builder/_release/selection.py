@@ -9,14 +9,19 @@ from builder._records import Defect, digest
 from builder._records.releases import Manifest
 from builder._release.contents import DEFECTS
 from builder._release.fingerprints import fingerprints
-from builder._release.sealing import Salt
+from builder._release.salt import Salt
 
 REASONS = {
     "too_old": "fixed before the window",
     "too_new": "fixed after the release's date",
     "released": "the same as, or nearly, a defect of an earlier release",
     "duplicate": "a copy, fork or backport of an earlier fix",
+    "unlisted": "its repository is not among the configuration's `repos`",
     "license": "its licence is not on the list",
+    "license_changed": "its licence does not read as it did when it was mined",
+    "private_source": "its repository needs credentials to read",
+    "purged": "no branch of its repository holds its commit any more",
+    "unproved": "no test is known to fail before its fix and pass after it",
     "secret": "holds what looks like a secret",
     "personal_data": "holds an email address or a home folder",
     "in_corpus": "found in an excluded corpus",
@@ -25,10 +30,31 @@ REASONS = {
     "unreadable_source": "its repository's history or licence text cannot be read",
     "over_cap": "over its repository's cap",
     "malformed": "breaks a rule of the item format",
+    "single": "has no twins",
+    "broken_set": "one of its twins is missing",
+    "full_rung": "its rung has enough sets",
     "repeated_item": "the same as another item",
     "task_mix": "outside the task mix",
     "failed_audit": "its task failed the audit",
     "withdrawn": "withdrawn by an erratum",
+}
+_PRIVATE = "For your own code, set `private = true` under [release]."
+# What can bring back the defects that were left out for a reason.
+ADVICE = {
+    "too_old": "To take older fixes, raise `window_days` or give an earlier --since.",
+    "too_new": "To take newer fixes, give a later --as-of.",
+    "released": "Wait for new fixes, or mine more repositories.",
+    "unlisted": "Add the store's repositories to `repos`, or mine the listed ones with --config.",
+    "license": f"{_PRIVATE} For that of others, add its licence to `licenses` if you may.",
+    "license_changed": "Mine the repositories again, to read their licences anew.",
+    "private_source": _PRIVATE,
+    "unproved": "Run `builder verify`, or take out `proved_only`.",
+    "in_corpus": "Take a corpus out of `exclude`, or mine more repositories.",
+    "no_items": "Run `builder verify` for more twin sets, or set `singles = true` under [release].",
+    "unreadable_source": "Make the repositories readable, and mine them again.",
+    "over_cap": "Raise `max_per_repo`.",
+    "task_mix": "Name more tasks in `tasks`.",
+    "sealed": "Lower `sealed`.",
 }
 
 

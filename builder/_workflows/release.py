@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from datetime import date
 from importlib.metadata import version as installed_version
-from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -14,89 +13,98 @@ from msgspec.structs import replace
 
 from builder import _defects, _fixes, _questions
 from builder import _release as release
-from builder._config import ReleaseSettings, canary
+from builder._config import Config, ReleaseSettings, canary
 from builder._defects import context as surroundings
 from builder._folders import staged
+from builder._publish import home_page
 from builder._records import Defect
-from builder._records.releases import Counts, Manifest
-from builder._release import Contents, Salt
+from builder._records.releases import SEALED_SUFFIX, Counts, Manifest
+from builder._release import Salt
 from builder._store import Store
 from builder._syntax import grammars_version
+from builder._workers import open_executor
 from builder._workers.progress import Progress
-from builder._workflows.steps.candidates import Choice, choose
+from builder._workflows.mine import rebuild_items
+from builder._workflows.steps.candidates import Choice, Chooser
+from builder._workflows.steps.scenario_plan import scenario_plan
+from builder._workflows.steps.sealed import set_page_aside
 from builder._workflows.steps.shelf import Shelf, release_window
+from builder._workflows.steps.sources import Sources
 
 
 def make_release(
     out: Path,
     version: str,
-    settings: ReleaseSettings,
+    config: Config,
     since: str | None = None,
     as_of: str | date | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Manifest:
     """Freeze the store's fresh items as `out/releases/version`."""
+    settings, progress = _with_defaults(config), progress or Progress()
     first, last = release_window(settings.window_days, since, as_of)
     with closing(Store(out)) as store:
-        seed = store.report().seed  # Says so if nothing was mined, before the lock makes a folder.
+        store.report()  # Says so if nothing was mined, before the lock makes a folder.
         with store.lock(), tempfile.TemporaryFile(dir=store.folder) as spool:
             shelf = Shelf(store.folder)
             shelf.require_free(version)
             salt = release.load_salt(settings.sealed, shelf.releases.values())
-            fresh = release.select_fresh(store.defects(), first, last, shelf.releases, salt)
-            choice = choose(store, fresh, settings, salt, spool, jobs, progress or Progress())
+            plan = scenario_plan(out, config)
+            with open_executor(jobs) as workers:
+                # An older version, or a `verify` that was stopped, may have left the files behind.
+                seed = rebuild_items(store, workers=workers, progress=progress).seed
+                fresh = release.select_fresh(store.defects(), first, last, shelf.releases, salt)
+                sources = Sources(store, config.repos, settings, workers, progress)
+                choice = Chooser(store, shelf, settings, salt, plan, progress).choose(
+                    fresh, sources, spool
+                )
             draft = Manifest(
                 name=settings.name,
                 version=version,
                 sequence=shelf.next_sequence,
                 since=first,
                 date=last,
-                canary=settings.canary or _canary(shelf, settings.name, choice.selection),
+                canary=settings.canary or _canary(shelf, settings.name, fresh),
+                private=settings.private,
+                saturations=plan.saturations,
                 versions=_versions(),
                 options=_options(settings) | {"seed": seed},
                 counts=Counts(items=0, defects=0, tasks={}, languages={}, years={}),
-                defects_left_out=release.by_name(choice.selection.left_out),
-                items_left_out=release.by_name(choice.pool.left_out),
+                defects_left_out=release.by_name(fresh.left_out),
+                items_left_out=release.by_name(choice.items_left_out),
                 audit=msgspec.to_builtins(choice.audit),
                 sources=(),
                 files={},
             )
-            return _freeze(shelf, draft, choice, salt, settings.anchors)
+            manifest = _freeze(shelf, draft, choice, salt)
+            if manifest.sealed:
+                set_page_aside(shelf, progress.warn)
+            return manifest
 
 
-def _freeze(
-    shelf: Shelf, draft: Manifest, choice: Choice, salt: Salt | None, anchors: int
-) -> Manifest:
-    public = _public_contents(shelf, choice, anchors)
-    previous = shelf.latest and shelf.latest[1]
+def _with_defaults(config: Config) -> ReleaseSettings:
+    page = home_page(config.publish)
+    owner = page.split("/")[-2] if page else ""
+    settings = config.release
+    return replace(settings, url=settings.url or page, creator=settings.creator or owner)
+
+
+def _freeze(shelf: Shelf, draft: Manifest, choice: Choice, salt: Salt | None) -> Manifest:
+    latest = shelf.latest_for(draft.private)
+    previous = latest[1] if latest else None
     # The sealed split lands first: a release must not promise one that was never saved.
     with staged(shelf.folder_of(draft.version)) as staging, ExitStack() as sealing:
-        if salt and choice.sealed:
-            defects = {each.id: each for each in choice.selection if each.id in choice.sealed}
-            splits = {release.SEALED_SPLIT: choice.pool.items(defects)}
-            private = release.write_release(
+        if salt and choice.sealed.defects:
+            split = release.write_release(
                 sealing.enter_context(staged(shelf.sealed_folder_of(draft.version))),
-                replace(draft, version=f"{draft.version}-sealed", private=True),
-                Contents(splits, defects, choice.notices),
+                replace(draft, version=draft.version + SEALED_SUFFIX, private=True),
+                choice.sealed,
                 previous=None,
             )
-            draft = replace(draft, sealed=salt.seal(private, defects.values()))
+            draft = replace(draft, sealed=salt.seal(split, choice.sealed.defects.values()))
         draft = replace(draft, previous=previous.version if previous else "")
-        return release.write_release(staging, draft, public, previous)
-
-
-def _public_contents(shelf: Shelf, choice: Choice, anchors: int) -> Contents:
-    """The open items, with the last release's anchors, and new anchors for any that it lacks."""
-    carried, earlier = release.carried_anchors(shelf.latest, anchors)
-    groups = choice.selection.defects.keys() - choice.sealed
-    marked = release.draw(groups, anchors - len({item.group for item in carried}))
-    fresh = (replace(item, anchor=item.group in marked) for item in choice.pool.items(groups))
-    return Contents(
-        {release.PUBLIC_SPLIT: chain(fresh, carried)},
-        {**earlier.defects, **choice.selection.defects},
-        earlier.notices | {source: texts for source, texts in choice.notices.items() if texts},
-    )
+        return release.write_release(staging, draft, choice.public, previous)
 
 
 def _canary(shelf: Shelf, name: str, defects: Iterable[Defect]) -> str:

@@ -1,6 +1,7 @@
 """Gathers what is known about a release, or a store's items, into one HTML page."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ import msgspec
 from builder._errors import BuilderError
 from builder._files import read_records, write_atomically
 from builder._records import Defect
-from builder._records.releases import MANIFEST, current_releases, read_manifests
+from builder._records.releases import MANIFEST, current_releases, read_manifest, read_manifests
 from builder._report import Contents, render_page
 from builder._store import Store
 from builder._workflows.score import judge_release, results
 from builder._workflows.steps.exams import Exam, open_exam
 from builder._workflows.steps.reasons import DROP_REASONS
+from builder._workflows.steps.sealed import SHARED_PAGE, UNRELEASED_PAGE, has_seals, without_sealed
+from builder._workflows.steps.shelf import Shelf
 
 
 def write_report(source: Path | None, out: Path | None, tell: Callable[[str], None]) -> Path:
@@ -25,6 +28,7 @@ def write_report(source: Path | None, out: Path | None, tell: Callable[[str], No
         raise BuilderError(f"{store} is a release, which never changes. Choose another --out.")
     if not source and exam.manifest:
         tell(f"Showing release {exam.name}. For all that was mined: builder report {store}")
+    exam, page = _with_page(exam, Shelf(store))
     runs = exam.kept_runs()
     scored = results(exam, runs)
     verdicts = {
@@ -43,11 +47,23 @@ def write_report(source: Path | None, out: Path | None, tell: Callable[[str], No
         picks={run.model: run.picks for run in runs},
         verdicts=verdicts if exam.store else {},
     )
-    # A sealed split's page must not take the place of one that may be shared.
-    private = exam.manifest and exam.manifest.private
-    path = store / (f"report-{exam.name}.html" if private else "report.html")
-    write_atomically(path, render_page(contents).encode())
-    return path
+    write_atomically(store / page, render_page(contents).encode())
+    return store / page
+
+
+def _with_page(exam: Exam, shelf: Shelf) -> tuple[Exam, str]:
+    """What to show, and under which name. Beside a sealed split, the shared page is a release's."""
+    if exam.manifest:
+        return exam, f"report-{exam.name}.html" if exam.manifest.is_sealed_split else SHARED_PAGE
+    above = exam.folder.resolve().parent
+    if (above / MANIFEST).is_file() and (manifest := read_manifest(above)).is_sealed_split:
+        return exam, f"report-{manifest.version}.html"
+    if not has_seals(shelf):
+        return exam, SHARED_PAGE
+    items = without_sealed(shelf, exam.items)
+    if exam.items and not items:
+        raise BuilderError("All of these items are sealed. Give the sealed split's folder instead.")
+    return replace(exam, items=items), UNRELEASED_PAGE
 
 
 def _releases(store: Path) -> dict[str, Path]:

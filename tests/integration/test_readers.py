@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from tests.support.records import make_item
-from tests.support.releases import SALT, Stock, items_in, run, twin_items
+from tests.support.releases import Stock, build_sealed_items_with, items_in, run, twin_items
 
 pytestmark = pytest.mark.integration
 
@@ -38,10 +38,8 @@ def stock(tmp_path_factory):
     stock = Stock(tmp_path_factory.mktemp("made"))
     stock.add(*range(8), items=awkward_items)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("BUILDER_SALT", SALT)
-        patch.setattr("builder._store.Store.context", lambda *_: True)
-        patch.setattr("builder._questions.build_items", lambda each, *_: awkward_items(each))
-        stock.release(sealed=0.4)
+        build_sealed_items_with(patch, lambda defect, seed: awkward_items(defect))
+        stock.release(sealed=0.4, singles=True)
     run("release", "1.0.1", "--out", stock.out, "--retire", "1.0.0")
     return stock
 

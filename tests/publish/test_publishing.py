@@ -5,7 +5,7 @@ import pytest
 from builder._config import PublishSettings
 from builder._workflows.publish import restore
 from tests.support.hosts import TOKEN, Fault
-from tests.support.releases import SALT, Stock, files_in, twin_items
+from tests.support.releases import Stock, build_sealed_items_with, files_in, twin_items
 
 REPO = "team/bench"
 HOSTS = ["github", pytest.param("huggingface", marks=pytest.mark.integration)]
@@ -47,9 +47,7 @@ def test_a_damaged_release_is_neither_published_nor_restored(stock, publish, tmp
 
 
 def test_a_sealed_split_is_never_published(publish, tmp_path, monkeypatch):
-    monkeypatch.setenv("BUILDER_SALT", SALT)
-    monkeypatch.setattr("builder._store.Store.context", lambda *_: True)
-    monkeypatch.setattr("builder._questions.build_items", lambda d, *_: list(twin_items(d, seed=1)))
+    build_sealed_items_with(monkeypatch, twin_items)
     stock = Stock(tmp_path)
     stock.add(*range(8))
     assert stock.release(sealed=0.5).sealed

@@ -104,9 +104,10 @@ def test_no_release_is_made_while_a_destination_cannot_be_read(team):
 
 def test_a_failed_upload_is_finished_by_the_next_run(team):
     team.fix(1, 1, 2)
-    team.public.touch()
+    team.public.mkdir()
+    (team.public / "2026.2.0").touch()
     team.refresh("2026-02-01", code=4)
-    team.public.unlink()
+    (team.public / "2026.2.0").unlink()
     assert "Published 2026.2.0" in team.refresh("2026-02-02").stdout
     assert list(team.releases()) == ["2026.2.0"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.releases import SALT, Stock, twin_items
+from tests.support.releases import Stock, build_sealed_items_with, twin_items
 
 
 @pytest.fixture
@@ -12,10 +12,4 @@ def stock(tmp_path, monkeypatch):
 
 @pytest.fixture
 def salted(stock, monkeypatch):
-    """Sealed items are built anew, which these made-up defects cannot be."""
-    monkeypatch.setenv("BUILDER_SALT", SALT)
-    monkeypatch.setattr("builder._store.Store.context", lambda *_: True)
-    monkeypatch.setattr(
-        "builder._questions.build_items",
-        lambda defect, context, proof, seed, table: tuple(twin_items(defect, seed=seed)),
-    )
+    build_sealed_items_with(monkeypatch, twin_items)

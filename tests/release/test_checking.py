@@ -66,7 +66,7 @@ def test_every_file_is_guarded(folder):
         ({"target": "Z"}, "answer and target"),
         ({"answer": "0"}, "Expected `int`"),
         ({"question": "Another?"}, "its prompt"),
-        ({"choices": ["same"] * 4}, "different choices"),
+        ({"choices": ["same"] * 2}, "different choices"),
         ({"id": "0"}, "its id"),
         ({"canary": ""}, "canary"),
         ({"extra": 1}, "keys differ"),

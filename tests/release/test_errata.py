@@ -38,8 +38,8 @@ def test_errata_withdraw_twins_and_old_replies_score_again(stock, tmp_path):
 @pytest.mark.parametrize(
     ("picks", "release", "cause"),
     [
-        ([0, "stray"], "", "has no item 'stray'"),
-        (["stray"], "", "No release holds"),
+        ([0, "stray"], "", "has item 'stray'"),
+        (["stray"], "", "has item 'stray'"),
         ([0], "9.9", "There is no release 9.9"),
         ([], "1.0.0", "withdraw nothing"),
         ([0, 2], "", "would hold no items"),

@@ -13,6 +13,7 @@ from tests.support.releases import (
     items_in,
     run,
     twin_items,
+    twin_set,
     unlike_defect,
 )
 from tests.support.repos import MIT_LICENSE
@@ -26,10 +27,11 @@ def groups_in(folder, split="test"):
     return {item.group for item in items_in(folder, split)}
 
 
-def test_with_no_config_it_takes_a_year_of_permissive_fixes(stock):
+def test_with_no_config_it_takes_a_year_of_permissive_fixes(stock, monkeypatch):
+    monkeypatch.setattr("builder._workflows.release.rebuild_items", lambda s, **_: s.report())
     kept = stock.add(*range(48))
     kept += stock.add(
-        unlike_defect(50, fixed_at=on("2025-06-15"), license="GPL-3.0 OR MIT"),
+        unlike_defect(50, fixed_at=on("2025-06-15")),
         unlike_defect(51, fixed_at=on("2025-06-14")),
         unlike_defect(52, fixed_at=on("2026-06-16")),
         unlike_defect(53, license="GPL-3.0 AND MIT"),
@@ -54,7 +56,7 @@ def test_with_no_config_it_takes_a_year_of_permissive_fixes(stock):
 
 def test_the_same_store_gives_the_same_bytes_anywhere(stock, tmp_path):
     stock.add(*range(4))
-    (tmp_path / "corpus.txt").write_text("Something else")
+    (tmp_path / "corpus.txt").write_text("Nothing of ours.")
     stock.release(exclude=(str(tmp_path / "corpus.txt"),))
     first = files_in(stock.folder())
     shutil.rmtree(stock.folder())
@@ -77,7 +79,7 @@ def test_a_version_is_a_new_plain_name(stock, version):
 
 def test_a_failure_midway_leaves_no_release(stock, monkeypatch):
     stock.add(1)
-    monkeypatch.setattr("builder._release.freezing.documents", lambda *_: 1 / 0)
+    monkeypatch.setattr("builder._release.writer.documents", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         stock.release()
     assert list((stock.out / "releases").iterdir()) == []
@@ -131,7 +133,10 @@ def test_defects_that_cannot_be_credited_are_left_out(stock):
 
 def test_an_unfit_item_takes_its_twins_with_it(stock):
     def with_extra(choice):
-        return lambda defect: [*twin_items(defect), make_item(defect, ("a", "b", choice))]
+        return lambda defect: [
+            *twin_items(defect, ["repair"]),
+            *twin_set(defect, ("a", "b", choice)),
+        ]
 
     stock.add(1, items=with_extra("AKIA" + "Q7" * 8))
     stock.add(2, items=with_extra("mail kim.lee@mailbox.org"))
@@ -144,16 +149,17 @@ def test_an_unfit_item_takes_its_twins_with_it(stock):
     assert manifest.defects_left_out == {"no_items": 1, "secret": 1}
 
 
-def test_a_task_that_fails_the_audit_is_left_out(stock):
+def test_singles_that_fail_the_audit_are_left_out_and_their_tasks_sets_stay(stock):
     def items(defect):
         yield from twin_items(defect, ["locate"])
+        yield from twin_items(defect, ["repair"])
         for item in twin_items(defect, ["repair"]):
             choices = [c + " and more" * (n == item.answer) for n, c in enumerate(item.choices)]
-            yield make_item(defect, choices, item.answer, task="repair", variant=item.variant)
+            yield make_item(defect, choices, item.answer, task="repair")
 
     stock.add(*range(60), items=items)
-    manifest = stock.release()
-    assert manifest.counts.tasks == {"locate": 120}
+    manifest = stock.release(singles=True)
+    assert manifest.counts.tasks == {"locate": 120, "repair": 120}
     assert manifest.items_left_out == {"failed_audit": 120}
     assert list(manifest.audit["failed_tasks"]) == ["repair"]
 

@@ -1,19 +1,21 @@
 """Stores that hold chosen defects and items, and releases made from them."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 import msgspec
 from click.testing import CliRunner
 from msgspec.structs import replace
 
 from builder._cli import main
-from builder._config import ReleaseSettings
+from builder._config import Config, ReleaseSettings
 from builder._files import read_records, write_records
-from builder._records import Edit, Item, seeded
+from builder._records import Context, Edit, Item, digest, seeded
+from builder._records.items import twin_set_id
 from builder._workflows.mine import mine
 from builder._workflows.release import make_release
 from tests.support.records import make_defect, make_item
-from tests.support.repos import Repository
+from tests.support.repos import DAY, Repository
 
 TODAY = "2026-06-15"
 SALT = "a secret of sufficient length"
@@ -39,15 +41,31 @@ def unlike_defect(number, **fields):
     return make_defect(number, **defaults | fields)
 
 
+def twin_set(defect, choices, task="locate", **fields):
+    """A whole set: a twin for each choice, with no cue to the answer."""
+    twins = []
+    for answer in range(len(choices)):
+        asked = replace(defect, symptom=f"{defect.symptom} ({digest(defect.id, choices, answer)})")
+        variant = "counterpart" if answer else "base"
+        twins.append(make_item(asked, choices, answer, task=task, **{"variant": variant} | fields))
+    return [replace(item, twin_set=twin_set_id(each.id for each in twins)) for item in twins]
+
+
 def twin_items(defect, tasks=("locate", "repair"), seed=0):
-    """A base item and its rotated twin for each task, with no cue to the answer."""
+    """A set of two twins for each task."""
     for task in tasks:
-        random = seeded(defect.id, task, seed)
-        choices = [f"option {number}" for number in random.sample(range(100, 999), 4)]
-        answer = random.randrange(4)
-        yield make_item(defect, choices, answer, task=task)
-        rotated = [*choices[1:], choices[0]]
-        yield make_item(defect, rotated, (answer - 1) % 4, task=task, variant="rotated")
+        numbers = seeded(defect.id, task, seed).sample(range(100, 999), 2)
+        yield from twin_set(defect, [f"option {number}" for number in numbers], task)
+
+
+def build_sealed_items_with(monkeypatch, items):
+    """Sealed items are built anew, which made-up defects cannot be. `items` takes the seed too."""
+    monkeypatch.setenv("BUILDER_SALT", SALT)
+    monkeypatch.setattr("builder._store.Store.context", lambda *_: Context())
+    monkeypatch.setattr(
+        "builder._questions.build_items",
+        lambda defect, context, proof, seed, table=None: tuple(items(defect, seed=seed)),
+    )
 
 
 class Stock:
@@ -60,28 +78,33 @@ class Stock:
         self.defects, self.items = [], []
 
     def add(self, *defects, items=None):
-        """Add defects, by number or whole. Each gets a real commit, under its licence."""
+        """Add defects, by number or whole. Each gets a real commit."""
         defects = [unlike_defect(each) if isinstance(each, int) else each for each in defects]
-        defects = [replace(defect, repo=self.name) for defect in defects]
-        defects = list(map(self._committed, defects))
+        commits = self._commits(2 * len(defects))
+        defects = [
+            replace(defect, repo=self.name, parent=parent, commit=commit)
+            for defect, parent, commit in zip(defects, commits[::2], commits[1::2], strict=True)
+        ]
         self.defects += defects
         self.items += [item for defect in defects for item in (items or twin_items)(defect)]
         write_records(self.out / "defects.jsonl", self.defects)
         write_records(self.out / "items.jsonl", self.items)
         return defects
 
-    def _committed(self, defect):
-        files = {}
-        if defect.license != "MIT":
-            path = f"other/{defect.id}.py"
-            files[path] = f"# SPDX-License-Identifier: {defect.license or 'unknown'}\n"
-            defect = replace(defect, path=path, after_path=path)
-        commit = self.repository.commit("Change", files)
-        return replace(defect, parent=commit, commit=commit)
+    def _commits(self, count):
+        """That many new empty commits, oldest first."""
+        self.repository.clock += DAY
+        committer = f"committer Test <test@example.com> {self.repository.clock} +0000"
+        commit = f"commit refs/heads/main\n{committer}\ndata 6\nChange\n"
+        script = f"{commit}from refs/heads/main^0\n" + commit * (count - 1)
+        self.repository.git("fast-import", "--quiet", stdin=script.encode())
+        return self.repository.git("rev-list", "--reverse", f"-{count}", "main").split()
 
     def release(self, version="1.0.0", as_of=TODAY, **settings):
-        settings = ReleaseSettings(**{"min_defects": 1} | settings)
-        return make_release(self.out, version, settings, as_of=as_of, jobs=1)
+        """The rows are taken as they are, and not built again from the store's facts."""
+        config = Config(release=ReleaseSettings(**{"min_defects": 1} | settings))
+        with patch("builder._workflows.release.rebuild_items", lambda store, **_: store.report()):
+            return make_release(self.out, version, config, as_of=as_of, jobs=1)
 
     def folder(self, version="1.0.0"):
         return self.out / "releases" / version

@@ -1,68 +1,153 @@
-"""What a release must read from its candidates' repositories: old history, and licence texts."""
+"""What a release must ask of its candidates' repositories, as they are now."""
 
-import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from builder import _history as history
+from builder._config import ReleaseSettings
 from builder._errors import BuilderError
-from builder._history import defect_license, defect_license_texts, open_repository, stood_before
-from builder._records import Defect, digest
-from builder._release import Notices, Selection
+from builder._records import Defect
+from builder._release import Notices, Selection, is_allowed
 from builder._store import Store
-from builder._workers import open_executor
+from builder._workers.executor import Workers
 from builder._workers.progress import Progress
+from builder._workflows.mine import distinct_locations
 
 
-def consult_sources(
-    store: Store, selection: Selection, jobs: int | None, progress: Progress
-) -> Notices:
-    """Drop the defects that are older than they look, or that cannot be credited."""
-    by_repo = defaultdict(list)
-    for defect in selection:
-        by_repo[defect.repo].append(defect)
-    notices: Notices = {}
-    progress.expect("sources", len(by_repo))
-    with open_executor(jobs) as workers:
+class _Findings(NamedTuple):
+    # What a release calls the repository.
+    name: str
+    # The reason to leave each defect out, or "".
+    objections: dict[str, str]
+    notices: Notices
+    warning: str
+
+
+class Sources:
+    """The repositories that a release may draw on: those listed or, with no list, all."""
+
+    def __init__(
+        self,
+        store: Store,
+        listed: Sequence[str],
+        settings: ReleaseSettings,
+        workers: Workers,
+        progress: Progress,
+    ) -> None:
+        self._store, self._settings = store, settings
+        self._workers, self._progress = workers, progress
+        self._locations = _locations(store, listed)
+        self._names: dict[str, str] = {}
+        self.notices: Notices = {}
+
+    def lists(self, defect: Defect) -> bool:
+        return defect.repo in self._locations
+
+    def as_mined(self, released: Defect) -> Defect:
+        """A released defect, under the store's name for its repository."""
+        query = "SELECT 1 FROM commits WHERE (repo, id) = (?, ?)"
+        for repo in () if self.lists(released) else self._locations:
+            if self._store.database.value(query, repo, released.commit):
+                return replace(released, repo=repo)
+        return released
+
+    def as_released(self, defects: Iterable[Defect]) -> dict[str, Defect]:
+        return {each.id: replace(each, repo=self._names[each.repo]) for each in defects}
+
+    def consult(self, fresh: Selection, anchors: Selection) -> None:
+        """Drop the defects that are purged, private, older than they look, or not licensed."""
+        by_repo: dict[str, tuple[list[Defect], list[Defect]]] = defaultdict(lambda: ([], []))
+        for side, selection in enumerate((fresh, anchors)):
+            for defect in selection:
+                by_repo[defect.repo][side].append(defect)
+        self._progress.expect("sources", len(by_repo))
         futures = {
-            repo: workers.submit(_consult, store.location(repo), defects, selection.since)
+            repo: self._workers.submit(
+                _consult, self._locations[repo], *defects, fresh.since, self._settings
+            )
             for repo, defects in by_repo.items()
         }
+        objections: dict[str, str] = {}
         for repo, future in futures.items():
             try:
-                dropped, found = future.result()
-                for reason, ids in dropped.items():
-                    selection.drop(reason, ids & selection.defects.keys())
-                if count := len(dropped["license"]):
-                    progress.warn(
-                        f"Left out {count} of the defects of {repo}: the store has their licence "
-                        "wrong. `builder mine` reads it again."
-                    )
-                notices |= found
+                found = future.result()
             except BuilderError as error:
-                progress.warn(f"Left out the defects of {repo}: {error}")
-            progress.advance("sources", 1)
-    uncredited = (each.id for each in selection if not notices.get((each.repo, each.license)))
-    selection.drop("unreadable_source", uncredited)
-    return notices
+                self._progress.warn(f"Left out the defects of {repo}: {error}")
+            else:
+                self._names[repo] = found.name
+                self.notices |= found.notices
+                objections |= found.objections
+                if found.warning:
+                    self._progress.warn(found.warning)
+            self._progress.advance("sources", 1)
+        for selection in (fresh, anchors):
+            selection.drop_if(lambda defect: objections.get(defect.id, "unreadable_source"))
+
+
+def _locations(store: Store, listed: Sequence[str]) -> dict[str, str]:
+    """Where to read each repository, by the store's name for it."""
+    mined = list(store.database.rows("SELECT location, repo FROM sources"))
+    if not listed:
+        return {repo: store.location(repo) for _, repo in mined}
+    repos_at = defaultdict(set)
+    for location, repo in mined:
+        repos_at[history.without_credentials(location)].add(repo)
+    exact, respelled = {}, {}
+    for location in distinct_locations(listed):
+        if repos := repos_at.get(history.without_credentials(location)):
+            exact |= dict.fromkeys(sorted(repos), location)
+        elif history.is_url(location):
+            respelled[history.public_url(location)] = location
+        else:
+            with suppress(BuilderError), history.open_repository(location) as repository:
+                respelled[repository.name] = location
+    return respelled | exact
 
 
 def _consult(
-    location: str, defects: Sequence[Defect], since: str
-) -> tuple[dict[str, set[str]], Notices]:
-    """The ids to leave out, by reason, and the texts for the others."""
-    notices: Notices = {}
-    dropped: dict[str, set[str]] = {"unreadable_source": set(), "license": set()}
-    with open_repository(location) as repository:
-        for defect in reversed(defects):
-            if not (repository.has(defect.commit) and repository.has(defect.parent)):
-                dropped["unreadable_source"].add(defect.id)
-            # The store's word is not taken: an older version may have written it.
-            elif defect_license(repository, defect) != defect.license:
-                dropped["license"].add(defect.id)
-            else:
-                texts = notices.setdefault((defect.repo, defect.license), {})
-                for path, text in defect_license_texts(repository, defect).items():
-                    # Folders are flattened in a release, where two paths must not become one name.
-                    folder, name = posixpath.split(path)
-                    texts.setdefault(f"{digest(folder)[:8]}-{name}" if folder else name, text)
-        return dropped | {"stood_before": stood_before(repository, defects, since)}, notices
+    location: str,
+    fresh: Sequence[Defect],
+    anchors: Sequence[Defect],
+    since: str,
+    settings: ReleaseSettings,
+) -> _Findings:
+    defects, warning = [*fresh, *anchors], ""
+    with ExitStack() as stack:
+        try:
+            repository = stack.enter_context(history.open_repository(location, update=True))
+        except BuilderError as error:
+            repository = stack.enter_context(history.open_repository(location))
+            warning = f"{error} Its cached copy was read instead."
+        name = history.released_name(
+            defects[0].repo, history.first_commit(repository), settings.public_hosts
+        )
+        is_private = history.is_private(location)
+        if is_private is None and not settings.private:
+            raise BuilderError("it could not be fetched, so it is not known to be public.")
+        if is_private and not settings.private:
+            return _Findings(name, {each.id: "private_source" for each in defects}, {}, "")
+        commits = history.standing(repository, {each.commit for each in defects})
+        objections = {each.id: "" if each.commit in commits else "purged" for each in defects}
+        notices: Notices = {}
+        texts: dict[bytes, bytes] = {}
+        for defect in (each for each in defects if each.commit in commits):
+            found = history.defect_license_texts(repository, defect)
+            notices[defect.id] = {
+                path: texts.setdefault(text, text) for path, text in found.items()
+            }
+            if not settings.private:
+                now = history.defect_license(repository, defect)
+                if not is_allowed(now, settings.licenses):
+                    objections[defect.id] = "license"
+                # An anchor has lost its tests, whose licences were part of its own.
+                elif now != defect.license and defect not in anchors:
+                    objections[defect.id] = "license_changed"
+                elif not found:
+                    objections[defect.id] = "unreadable_source"
+        remaining = [each for each in fresh if not objections[each.id]]
+        stale = history.stood_before(repository, remaining, since) if remaining else ()
+        return _Findings(name, objections | dict.fromkeys(stale, "stood_before"), notices, warning)

@@ -2,10 +2,10 @@
 
 import hmac
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from builder._errors import BuilderError
-from builder._records import Defect
+from builder._records import Defect, digest
 from builder._records.releases import Manifest, Seal
 from builder._release.contents import SEALED_SPLIT, split_path
 from builder._release.fingerprints import fingerprints
@@ -30,8 +30,12 @@ class Salt:
     def seed(self) -> int:
         return int(self.hide("seed"), 16) >> 1
 
-    def seals(self, defect_id: str, share: float) -> bool:
-        return int(self.hide(f"split {defect_id}"), 16) < share * 16**16
+    def seals(self, defect: Defect, share: float) -> bool:
+        """All fixes of one function fall on one side, since each shows the code of the others."""
+        return int(self.hide(f"split {defect.path} {defect.symbol}"), 16) < share * 16**16
+
+    def has_sealed(self, defect_id: str, marks: Set[str]) -> bool:
+        return self.hide(digest("id", defect_id)) in marks
 
     def seal(self, manifest: Manifest, defects: Iterable[Defect]) -> Seal:
         """What may be published of a sealed split, given its own manifest and its defects."""
@@ -45,18 +49,21 @@ class Salt:
         )
 
 
+def salt_if_set() -> Salt | None:
+    secret = os.environ.get(_VARIABLE, "").strip()
+    return Salt(secret) if len(secret) >= _MIN_LENGTH else None
+
+
 def load_salt(share: float, earlier: Iterable[Manifest]) -> Salt | None:
     """The salt, if this release seals a split or must avoid one that was sealed before."""
     seals = {each.version: each.sealed for each in earlier if each.sealed}
     if not share and not seals:
         return None
-    secret = os.environ.get(_VARIABLE, "").strip()
-    if len(secret) < _MIN_LENGTH:
+    if not (salt := salt_if_set()):
         raise BuilderError(
             f"A sealed split needs a secret of at least {_MIN_LENGTH} characters in {_VARIABLE}, "
             "the same for every release."
         )
-    salt = Salt(secret)
     for version, seal in seals.items():
         if seal.salt_id != salt.id:
             raise BuilderError(

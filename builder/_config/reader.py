@@ -16,6 +16,7 @@ from builder._config.settings import Config
 from builder._errors import BuilderError
 from builder._limits import FILE_BYTES
 from builder._records import TASKS
+from builder._tokens import hide_in_message
 
 _TOML_LINE = re.compile(
     r"""(?m)^[ \t]*(\[[\w. "]+\][ \t]*$|["']?(?!(?i:sep)=)[\w.-]+["']?[ \t]*=)"""
@@ -36,7 +37,7 @@ def load_config(path: Path | str) -> Config:
     except UnicodeError:
         raise BuilderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (BuilderError, tomllib.TOMLDecodeError, RecursionError, OSError) as error:
-        raise BuilderError(f"{path}: {error}") from error
+        raise BuilderError(f"{path}: {hide_in_message(str(error))}") from error
     except msgspec.ValidationError as error:
         raise BuilderError(f"{path}: {str(error).replace('`$.', '`')}") from error
 
@@ -90,6 +91,8 @@ def _require_known(noun: str, name: str, known: Collection[str]) -> None:
 
 def _resolve(config: Config, folder: Path) -> Config:
     """The same settings, meaning the same from any working directory."""
+    if "://" in config.publish.folder:
+        raise BuilderError("publish.folder must be a path, not a URL.")
     recipes = {
         locate(repo, folder): replace(
             recipe, tools=tuple(local_path(tool, folder) for tool in recipe.tools)

@@ -13,7 +13,7 @@ from builder._errors import BuilderError
 from builder._files import json_line, write_atomically
 from builder._records import Defect, Item, digest
 from builder._records.releases import MANIFEST, Manifest, Source, checksum
-from builder._release.contents import DEFECTS, Contents, Notices, count, split_path
+from builder._release.contents import DEFECTS, Contents, Notices, count, item_fields, split_path
 from builder._release.documents import documents
 
 
@@ -23,12 +23,14 @@ def write_release(
     """Fill an empty folder. The result is `draft` with its counts, sources and checksums."""
     tasks: Counter[str] = Counter()
     groups: set[str] = set()
+    keys = item_fields(draft)
 
     def rows(items: Iterable[Item]) -> Iterator[bytes]:
         for item in items:
             tasks[item.task] += 1
             groups.add(item.group)
-            yield json_line(replace(item, canary=draft.canary))
+            row = asdict(replace(item, canary=draft.canary, repo=contents.defects[item.group].repo))
+            yield json_line({name: row[name] for name in keys})
 
     for split, items in contents.splits.items():
         path = folder / split_path(split)
@@ -56,20 +58,25 @@ def write_release(
 
 
 def _write_sources(folder: Path, defects: list[Defect], notices: Notices) -> Iterator[Source]:
-    commits = defaultdict(set)
+    sources = defaultdict(list)
     for defect in defects:
-        commits[defect.repo, defect.license].add(defect.commit)
-    for repo, license_id in sorted(commits):
+        sources[defect.repo, defect.license].append(defect)
+    for (repo, license_id), members in sorted(sources.items()):
         home = f"licenses/{_file_name(repo.rsplit('/')[-1])}-{digest(repo, license_id)[:8]}"
-        texts = notices[repo, license_id]
-        files = {f"{home}/{_file_name(name)}": texts[name] for name in sorted(texts)}
+        files: dict[str, bytes] = {}
+        for name, text in sorted({pair for each in members for pair in notices[each.id].items()}):
+            path = f"{home}/{_file_name(name)}"
+            # A file may have changed between two fixes, or differ from another in case alone.
+            if text not in files.values():
+                is_taken = path.lower() in map(str.lower, files)
+                files[f"{path}-{digest(text)[:8]}" if is_taken else path] = text
         for path, text in files.items():
             write_atomically(folder / path, text)
         yield Source(
             repo=repo,
             license=license_id,
             license_files=tuple(sorted(files)),
-            commits=tuple(sorted(commits[repo, license_id])),
+            commits=tuple(sorted({each.commit for each in members})),
         )
 
 

@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from builder._errors import BuilderError
 from builder._records import LETTERS, TASKS, Defect, Item, Record, digest, item_id, render_prompt
+from builder._records.items import is_whole_set
 from builder._records.releases import MANIFEST, Manifest, checksum
 from builder._release.contents import DEFECTS, PUBLIC_SPLIT, SEALED_SPLIT, count, split_path
 
@@ -18,16 +19,9 @@ _LITTER = {"__pycache__", ".git", ".gitattributes", ".cache", ".DS_Store"}
 _PROVENANCE = ("language", "fixed_at", "repo", "commit", "license")
 
 
-class Twins(NamedTuple):
-    """What the forms of one question share."""
-
-    group: str
-    task: str
-    tier: str
-
-
-def twins_of(item: Item) -> Twins:
-    return Twins(item.group, item.task, item.tier)
+def is_single(item: Item) -> bool:
+    """The first format had no twin sets, and so no singles."""
+    return item.schema_version > 1 and not item.twin_set
 
 
 def item_fault(item: Item) -> str:
@@ -42,7 +36,7 @@ def item_fault(item: Item) -> str:
         return "its prompt is not its question and choices"
     is_keyed = item.schema_version == 1  # The first format made ids of the key too.
     if item.id != (digest(item.prompt, item.answer) if is_keyed else item_id(item.prompt)):
-        return "its id is not the hash of its prompt and answer"
+        return "its id is not the hash of its prompt"
     return ""
 
 
@@ -64,6 +58,37 @@ def require_sound(folder: Path, manifest: Manifest) -> None:
 
 class _BadRowError(Exception):
     """A row that does not fit its schema."""
+
+
+class _TwinSets:
+    """Holds the twins of a set only until it is whole, so that a release can be streamed."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, list[Item]] = defaultdict(list)
+        self._sizes: Counter[str] = Counter()
+        self._whole: dict[str, int] = {}
+        self._ids: set[str] = set()
+        self._disguised: set[str] = set()
+
+    def add(self, item: Item) -> None:
+        self._ids.add(item.id)
+        if item.disguise_of:
+            self._disguised.add(item.disguise_of)
+        if key := item.twin_set:
+            self._sizes[key] += 1
+            self._open[key].append(item)
+            if len(self._open[key]) == len(item.choices) and is_whole_set(self._open.pop(key)):
+                self._whole[key] = len(item.choices)
+
+    def faults(self) -> Iterator[str]:
+        for key, size in self._sizes.items():
+            if self._whole.get(key) != size:
+                yield (
+                    f"twin set {key} is not whole: its twins must have the same options, "
+                    "each right in exactly one"
+                )
+        for missing in sorted(self._disguised - self._ids):
+            yield f"it holds a disguise of item {missing}, but not that item"
 
 
 def _file_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
@@ -90,13 +115,16 @@ def _data_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
     splits = defaultdict(set)
     tasks: Counter[str] = Counter()
     for split, name in manifest.data_files.items():
+        sets = _TwinSets()
         for place, item in _rows(folder, name, Item, manifest.canary):
+            sets.add(item)
             fault = item_fault(item) or _misfit(item, defects.get(item.group), manifest)
             if fault or item.id in taken:
                 yield f"{place}: {fault or f'its id {taken[item.id]}'}"
             taken[item.id] = f"is also at {place}"
             splits[item.group].add(split)
             tasks[item.task] += 1
+        yield from (f"{name}: {fault}" for fault in sets.faults())
     for group in defects:
         if len(splits[group]) != 1:
             yield f"defect {group}: has items in {len(splits[group])} splits"
@@ -106,7 +134,7 @@ def _data_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
         (source.repo, source.license, commit)
         for source in manifest.sources
         for commit in source.commits
-        if source.license_files
+        if source.license_files or manifest.options.get("private")
     }
     if credited != {(each.repo, each.license, each.commit) for each in defects.values()}:
         yield f"{MANIFEST}: its sources differ from the data's, or one has no licence text"
@@ -119,6 +147,10 @@ def _data_faults(folder: Path, manifest: Manifest) -> Iterator[str]:
 def _misfit(item: Item, defect: Defect | None, manifest: Manifest) -> str:
     if not defect or any(getattr(item, key) != getattr(defect, key) for key in _PROVENANCE):
         return f"it matches no defect in {DEFECTS}"
+    if is_single(item) and not manifest.options.get("singles"):
+        return "it has no twin set, and the release admits no singles"
+    if manifest.options.get("proved_only") and "fail_to_pass" not in defect.evidence:
+        return "its defect is not proved"
     if not item.anchor and not manifest.since <= item.fixed_at[:10] <= manifest.date:
         return "it was fixed outside the release's window"
     return ""
