@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from builder._cli import _options
+from builder._cli import _options, _settings
 from builder._errors import BuilderError
 from builder._terminal import printable
 
@@ -60,13 +60,18 @@ def command(out: Path, config: Path | None, no_hard: bool, log: str | None, **op
     the evidence. A later run does only what is new.
     """
     from builder._cli._progress import showing_progress
-    from builder._config import load_config
+    from builder._config import Config, load_config
+    from builder._workflows.steps.scenario_plan import scenario_plan
     from builder._workflows.verify import verify
 
     if log is not None:
         lines = _log(out, log)
     else:
-        recipes = load_config(config).verify if config else {}
+        # Sealed defects need the salt's scenarios, whether or not the file is named.
+        path = config or _settings.DEFAULT
+        settings = load_config(path) if config or path.exists() else Config()
+        recipes, plan = settings.verify if config else {}, scenario_plan(out, settings)
+        options |= {"scenario_seed": plan.seed_for, "effort": plan.effort}
         with showing_progress(lines=True) as progress:
             outcome = verify(out, recipes=recipes, hard=not no_hard, progress=progress, **options)
         lines = _summary(outcome, out)

@@ -15,6 +15,6 @@ def draw_anchors(questions: Iterable[Question], count: int) -> set[str]:
             choices[group].append(question.groups)
     drawn: set[str] = set()
     for group in sorted(choices, key=digest):
-        fitting = (each for each in choices[group] if len(drawn.union(each)) <= count)
-        drawn.update(max(sorted(fitting), key=len, default=()))
+        if fitting := [each for each in choices[group] if len(drawn.union(each)) <= count]:
+            drawn |= set(max(sorted(fitting), key=len))
     return drawn

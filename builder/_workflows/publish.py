@@ -197,7 +197,9 @@ class _Delivery:
 
 @contextmanager
 def _noting(
-    failures: list[str], destination: Destination, kinds: tuple[type[Exception], ...] = (BuilderError, OSError)
+    failures: list[str],
+    destination: Destination,
+    kinds: tuple[type[Exception], ...] = (BuilderError, OSError),
 ) -> Iterator[None]:
     """One failure does not hold back the rest."""
     try:

@@ -20,6 +20,7 @@ from builder._workflows.release import make_release
 from builder._workflows.steps.candidates import TooThinError
 from builder._workflows.steps.scenario_plan import scenario_plan
 from builder._workflows.steps.shelf import Shelf, release_window
+from builder._workflows.steps.sources import locations_of
 
 
 class Ending(IntEnum):
@@ -117,12 +118,15 @@ def _verify(
 ) -> None:
     from builder._workflows.verify import verify
 
+    with closing(Store(out)) as store:
+        if not (listed := list(locations_of(store, config.repos))):
+            return
     plan = scenario_plan(out, config)
     verify(
         out,
         recipes=config.verify,
         since=since,
-        repos=config.repos,
+        repos=listed,
         minutes=config.refresh.verify_minutes or None,
         scenario_seed=plan.seed_for,
         effort=plan.effort,

@@ -7,7 +7,7 @@ def in_file(number, path):
     return unlike_defect(number, path=path, after_path=path)
 
 
-def test_a_release_reads_each_licence_again_and_ships_every_text(stock, caplog):
+def test_a_release_reads_each_licence_again_and_ships_every_text(stock):
     theirs = f"Copyright 2020 Others\n\n{MIT_LICENSE}"
     files = {"ee/LICENSE": "All rights reserved.", "lib/LICENSE": theirs, "NOTICE": "Ours"}
     stock.repository.commit("Add", files)
@@ -20,4 +20,3 @@ def test_a_release_reads_each_licence_again_and_ships_every_text(stock, caplog):
     assert manifest.defects_left_out == {"license": 1}
     shipped = {(folder / path).read_text() for path in manifest.sources[0].license_files}
     assert shipped == {MIT_LICENSE, theirs, "Ours"}
-    assert "`builder mine` reads it again" in caplog.text

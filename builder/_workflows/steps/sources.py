@@ -40,7 +40,7 @@ class Sources:
     ) -> None:
         self._store, self._settings = store, settings
         self._workers, self._progress = workers, progress
-        self._locations = _locations(store, listed)
+        self._locations = locations_of(store, listed)
         self._names: dict[str, str] = {}
         self.notices: Notices = {}
 
@@ -88,15 +88,16 @@ class Sources:
             selection.drop_if(lambda defect: objections.get(defect.id, "unreadable_source"))
 
 
-def _locations(store: Store, listed: Sequence[str]) -> dict[str, str]:
-    """Where to read each repository, by the store's name for it."""
+def locations_of(store: Store, listed: Sequence[str]) -> dict[str, str]:
+    """Where to read each listed repository that was mined, by the store's name for it."""
     mined = list(store.database.rows("SELECT location, repo FROM sources"))
     if not listed:
         return {repo: store.location(repo) for _, repo in mined}
     repos_at = defaultdict(set)
     for location, repo in mined:
         repos_at[history.without_credentials(location)].add(repo)
-    exact, respelled = {}, {}
+    exact: dict[str, str] = {}
+    respelled = {}
     for location in distinct_locations(listed):
         if repos := repos_at.get(history.without_credentials(location)):
             exact |= dict.fromkeys(sorted(repos), location)
@@ -105,7 +106,7 @@ def _locations(store: Store, listed: Sequence[str]) -> dict[str, str]:
         else:
             with suppress(BuilderError), history.open_repository(location) as repository:
                 respelled[repository.name] = location
-    return respelled | exact
+    return {repo: respelled[repo] for _, repo in mined if repo in respelled} | exact
 
 
 def _consult(
