@@ -78,7 +78,7 @@ class Comparer:
         settings = _settings(
             verbatim=not is_grid,
             seconds=seconds / 2,
-            job_seconds=max(seconds / len(designs) * 2, 0.1) if is_grid else 0.2,
+            job_seconds=max(seconds / len(designs) * 2, 0.1) if is_grid else 0.04,
         )
         source = _module(designs, functions, {"search": (jobs, settings)})
         scenario = Scenario(kind="grid", path=self.path, test="search", source=source)

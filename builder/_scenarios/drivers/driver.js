@@ -63,7 +63,7 @@ async function _drive(jobs, settings) {
   if (settings.alone) return _finish(_answer(jobs[0], settings), (work) => work());
   // Only vm can stop a loop, and it counts the wall's time, of which a busy machine needs more.
   const context = vm.createContext({});
-  const timeout = Math.ceil(1000 + 4000 * settings.job_seconds);
+  const timeout = Math.ceil(500 + 8000 * settings.job_seconds);
   const limited = (work) => vm.runInContext('work()', Object.assign(context, { work }), { timeout });
   const clock = () => process.cpuUsage().user / 1e6;
   const deadline = clock() + settings.seconds;

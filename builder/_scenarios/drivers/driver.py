@@ -26,8 +26,16 @@ def show(value: object) -> None:
     _shown.append(repr(value))
 
 
-def _stop(*_: object) -> None:
+def _stop() -> None:
     raise _UnusableError
+
+
+def _on_timer(_: int, frame: _Any) -> None:
+    """It goes on ringing, in case the job catches everything, and so may ring after the job."""
+    while frame:
+        if frame.f_code is _answer.__code__:
+            _stop()
+        frame = frame.f_back
 
 
 def _cell(function: _Callable[..., object], values: tuple[object, ...], settings: _Any) -> str:
@@ -61,17 +69,18 @@ def _drive(jobs: list[_Any], options: str) -> str:
     if settings["alone"]:
         return _answer(jobs[0], settings)
     # The runner keeps the other timers.
-    _signal.signal(_signal.SIGVTALRM, _stop)
+    _signal.signal(_signal.SIGVTALRM, _on_timer)
     deadline = _time.process_time() + settings["seconds"]
     for job in jobs:
         if (started := _time.process_time()) > deadline:
             break
         try:
-            _signal.setitimer(_signal.ITIMER_VIRTUAL, settings["job_seconds"], 0.05)
+            # The first job pays for late imports and cold caches.
+            seconds = settings["job_seconds"] + (0 if answers else 0.3)
+            _signal.setitimer(_signal.ITIMER_VIRTUAL, seconds, 0.05)
             answer = _answer(job, settings)
-            _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
         except (_UnusableError, Exception):
-            _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
             answer = None
+        _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
         answers.append((answer, _time.process_time() - started))
     return _json.dumps(answers)
