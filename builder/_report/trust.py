@@ -52,11 +52,13 @@ def _options(items: Sequence[Item]) -> Point:
 
 
 def _audit(items: Sequence[Item], audit: Mapping[str, Any]) -> Point:
+    """A manifest in the first format has one section for all of a task's items."""
     verdicts = defaultdict(set)
+    present = {(item.task, item.schema_version > 1 and not item.twin_set) for item in items}
     for section in audit.get("sections", ()):
         if not section["language"] or section["verdict"] == "leaks":
-            verdicts[section["task"]].add(section["verdict"])
-    tasks = sorted({item.task for item in items})
+            verdicts[_name(section["task"], section.get("singles"))].add(section["verdict"])
+    tasks = sorted(_name(*each) for each in present)
     leaking = [task for task in tasks if "leaks" in verdicts[task]]
     passing = [task for task in tasks if verdicts[task] == {"passes"}]
     thin = [task for task in tasks if task not in leaking + passing]
@@ -67,6 +69,10 @@ def _audit(items: Sequence[Item], audit: Mapping[str, Any]) -> Point:
     ]
     text = " ".join(sentence.format(_listed(named)) for named, sentence in sentences if named)
     return Point("Audit", "bad" if leaking else "open" if thin else "good", text)
+
+
+def _name(task: str, singles: bool) -> str:
+    return f"{task} singles" if singles else task
 
 
 def _models(rotation: Mapping[str, Any]) -> Point:

@@ -120,8 +120,10 @@ def ablation_gap(items: Sequence[Item], picks: Picks, kind: str) -> Gap | None:
 
 
 def disguise_gap(items: Sequence[Item], picks: Picks) -> Gap | None:
-    variants = [{item.variant: item for item in twins} for twins in twin_sets(items)]
-    pairs = [(v["base"], v["disguised"]) for v in variants if v.keys() >= {"base", "disguised"}]
+    """On the base twins alone: a crafted version was never published, so cannot be recalled."""
+    copies = {item.original: item for item in items if item.variant == "disguised"}
+    bases = (item for item in items if item.variant == "base")
+    pairs = [(base, copies[base.original]) for base in bases if base.original in copies]
     return paired_gap(pairs, picks, picks)
 
 

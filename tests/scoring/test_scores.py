@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from msgspec.structs import replace
 
@@ -114,3 +116,16 @@ def test_thin_months_are_joined_but_never_across_the_cutoff():
     spans = [(period.first[5:], period.last[5:]) for period in result.periods]
     assert spans[:4] == [("01", "02"), ("03", "03"), ("04", "05"), ("06", "07")]
     assert sum(period.accuracy.raw.count for period in result.periods) == len(items)
+
+
+def test_a_disguised_set_is_scored_apart_and_paired_with_its_base_twin():
+    items = []
+    for number, answer in product(range(3), range(2)):
+        twin, copy = (make_defect(number, symptom=f"{word} {answer}") for word in ("Is", "Was"))
+        variant = ("base", "counterpart")[answer]
+        plain = make_item(twin, "ab", answer, twin_set=f"set {number}", variant=variant)
+        fields = {"twin_set": f"copy {number}", "variant": "disguised", "disguise_of": plain.id}
+        items += [plain, make_item(copy, "ab", answer, **fields)]
+    result = score(items, {i.id: "B" if i.disguise_of else i.target for i in items})
+    assert (result.sets_right, result.accuracy) == (0.5, 0.75)
+    assert (result.disguise.gap.value, result.disguise.gap.count) == (1, 3)
