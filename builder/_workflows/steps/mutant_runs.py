@@ -197,7 +197,8 @@ class _Crafter:
         if site not in self._sites:
             return
         faulty, fixed = self._sites[site]
-        at_fault = _mutants.written_nodes(faulty, changes(fixed, faulty))
+        touched = {node.statement for each in changes(faulty, fixed) for node in each.old}
+        at_fault = [node for node in _mutants.mutable_nodes(faulty) if node.statement in touched]
         made = _mutants.mutations(faulty, self._vocabulary(site.after_path, faulty), at_fault)
         made += _mutants.transplants(faulty, fixed)[1:]
         for mutation in _mutants.valid(faulty, self._ranked(made, _LEAST_CREDIBILITY)):
