@@ -55,8 +55,7 @@ def ending(item, functions):
 
 
 def says(text, outcome):
-    last = re.findall(r"(?s)```\n(.*?)\n```|passes", text)[-1]
-    return last == outcome.text
+    return text.endswith(f"```\n{outcome.text}\n```" if outcome.text else "passes.")
 
 
 def patched(lines, patch):
