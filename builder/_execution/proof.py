@@ -70,12 +70,22 @@ class _Search:
     def attempt(self, selection: Selection) -> tuple[Proof, Table]:
         self._workspace.whole_files = False
         after = self._run("the fix", {}, selection)
+        # What the changed tests would have shown is open, whatever the others do.
+        doubt = (
+            "no test ran: the changed ones were skipped"
+            if selection.names and after.skipped
+            else ""
+        )
+        if doubt and not after.outcomes:
+            raise _NoProofError(4, "unknown", doubt)
         if not after.names("passed"):
-            raise _NoProofError(1 + bool(after.outcomes), "unknown", _why_none_passes(after))
+            # That some tests did not pass here is not undone by others that pass elsewhere.
+            has_tests = after.outcomes or after.load_error or after.lost
+            raise _NoProofError(4 if has_tests else 1, "unknown", _why_none_passes(after))
         self._passing.append(selection)
         before, first = self._before(selection, after)
         if not (failures := self._failures(after, first, selection, before)):
-            raise _why_none_fails(after, first)
+            raise _NoProofError(4, "unknown", doubt) if doubt else _why_none_fails(after, first)
         try:
             return self._confirm(selection, before, failures, after)
         except _UnsteadyError:

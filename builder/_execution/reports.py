@@ -40,9 +40,10 @@ class Event(Record, frozen=True):
 
 
 class Report(Record, frozen=True, kw_only=True, dict=True):
-    # In the order in which they ran. A test that was skipped is absent.
+    # In the order in which they ran. A test that was skipped is not among them.
     outcomes: Mapping[str, Outcome] = {}
     reached: Mapping[str, Reached] = {}
+    skipped: tuple[str, ...] = ()
     # Why some code did not load or compile.
     load_error: str = ""
     # Why the tests that have no outcome show nothing.
@@ -100,6 +101,9 @@ def summarise(events: Iterable[Event], ended: Exit | None = None) -> Report:
     return Report(
         outcomes=outcomes,
         reached={test: lines for test, lines in reached.items() if lines is not None},
+        skipped=tuple(
+            t for t in by_test if t not in outcomes and "skipped" in {e.kind for e in by_test[t]}
+        ),
         load_error=min(load_errors, default=""),
         lost=f"they passed the limit on {ended.exceeded}" if ended.exceeded else "",
         timed_out=ended.exceeded == "time",

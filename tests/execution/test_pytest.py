@@ -270,3 +270,10 @@ def test_programs_give_what_they_observe(book):
     assert runs[1].reached == runs[7].reached == {"book.py": (16, 17, 21)}
     [again] = book.workspace.run(mutants[:1], scenarios[2:], repeat=1)
     assert runs[2].outcome == runs[8].outcome != again.outcome
+
+
+def test_a_skipped_regression_test_leaves_the_verdict_open(tmp_path, prove):
+    old = "import pytest\nfrom paging import last\ndef test_a(): ...\n"
+    new = old + "@pytest.mark.skip\ndef test_b():\n    assert last([1]) == 1\n"
+    proof = prove(sample_project(tmp_path / "repo", {TEST: old}, {TEST: new})).proof
+    assert (proof.status, proof.reason) == ("unknown", "no test ran: the changed ones were skipped")

@@ -68,7 +68,7 @@ def test_a_package_that_needs_its_sibling_in_a_workspace(tmp_path, prove):
 
 
 def test_a_project_that_pytest_itself_imports(tmp_path, prove):
-    stand_in = "from .paging import last\nclass IniConfig: ...\nclass ParseError(Exception): ...\n"
+    stand_in = "from .paging import last\nIniConfig = SectionWrapper = ParseError = Exception\n"
     files = {"pyproject.toml": manifest("iniconfig"), "src/iniconfig/__init__.py": stand_in}
     check = "import sys, iniconfig\nsys.modules['paging'] = iniconfig"
     proving = prove(project(tmp_path, files, "src/iniconfig/paging.py", check))

@@ -2,6 +2,7 @@
 
 import re
 from email.parser import HeaderParser
+from functools import partial
 from pathlib import PurePosixPath
 from posixpath import dirname, join
 
@@ -14,6 +15,7 @@ from builder._execution.ecosystems.python.index import indexes
 from builder._execution.ecosystems.python.installer import BUILT, PACKAGES, Installer
 from builder._execution.ecosystems.python.requirements import Needs, read_toml, table
 from builder._execution.ecosystems.python.runner import Pytest
+from builder._execution.errors import SetupError
 from builder._execution.sandbox import View
 from builder._syntax import file_role
 
@@ -33,7 +35,15 @@ def set_up(project: Project) -> Runner:
     checkout = project.checkout
     home = settings.home_of(checkout, project.sources[0])
     allowed, declared = settings.allowed_pythons(checkout, home)
-    python = interpreters.choose(allowed, declared, project.date, project.environments)
+    choose = partial(
+        interpreters.choose, declared=declared, date=project.date, environments=project.environments
+    )
+    try:
+        python = choose(
+            allowed & settings.pythons_for("\n".join(test.text for test in project.tests))
+        )
+    except SetupError:
+        python = choose(allowed)
     installer = Installer(project, python)
     needs = Needs(checkout, python.version, _imported(project))
     siblings = _packages(checkout)

@@ -47,10 +47,12 @@ def choose(
 
     if present := [each for each in _installed() if each.version in allowed]:
         return max(present, key=lambda each: (rank(each.minor), each.micro))
-    minors = [n for n in range(_OLDEST, 40) if any(f"3.{n}.{m}" in allowed for m in (0, 99))]
+    minors = [
+        n for n in range(_OLDEST, settled + 4) if any(f"3.{n}.{m}" in allowed for m in (0, 99))
+    ]
     if not minors:
         raise SetupError(
-            f"a toolchain is missing: it needs Python {allowed}, and 3.8 is the oldest"
+            f"a toolchain is missing: it needs Python {allowed}, and ours start at 3.8"
         )
     prefix = from_conda(environments, f"python=3.{max(minors, key=rank)}")
     if not (found := _inspected(prefix / "bin/python3")):

@@ -46,6 +46,12 @@ def allowed_pythons(checkout: Checkout, home: str) -> tuple[SpecifierSet, set[in
     return SpecifierSet(), declared
 
 
+def pythons_for(tests: str) -> SpecifierSet:
+    """The versions on which these tests do not skip themselves."""
+    skips = re.findall(r"skip[iI]f\(\s*sys\.version_info(?:\[:2\])? (<|>=) \(3, (\d\d?)\b", tests)
+    return SpecifierSet(",".join(f"{'>=' if sign == '<' else '<'}3.{n}" for sign, n in skips))
+
+
 def locked_versions(checkout: Checkout, home: str) -> list[str]:
     for path in (join(folder, name) for folder in (home, "") for name in _LOCKS):
         # Read by pattern: a lock file is large, and mostly hashes.
