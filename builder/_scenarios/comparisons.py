@@ -1,7 +1,7 @@
 """Runs many designs on the bug and on the fix, with one file and one process for each version."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,8 +58,11 @@ class Comparer:
     # The test file that the designs come from.
     path: str
     execute: Execute
-    # The CPU time that the designs have taken so far, without the runner's own.
+    # Tells the CPU time of this process and of those that it has waited for.
+    clock: Callable[[], float]
+    # The CPU time that the designs have taken so far, and the runner's own in the last round.
     spent: float = 0.0
+    start_up: float = 0.0
 
     def compare(
         self, designs: Sequence[Design], seconds: float, *, repeat: int = 0
@@ -82,8 +85,11 @@ class Comparer:
         )
         source = _module(designs, functions, {"search": (jobs, settings)})
         scenario = Scenario(kind="grid", path=self.path, test="search", source=source)
+        started = self.clock() - self.spent
         [runs] = self.execute([scenario], repeat=repeat, trace=False, seconds=3 * seconds + 5)
-        return list(self._read(designs, *runs))
+        found = list(self._read(designs, *runs))
+        self.start_up = self.clock() - self.spent - started
+        return found
 
     def confirm(
         self, grids: Sequence[Design], seconds: float

@@ -32,6 +32,8 @@ _LEAST_SHARE, _FULL_TIME_DIFFICULTY = 0.2, 120
 _RELATIVES = 0.3
 # The search gives up after two rounds that together gain less than this.
 _LEAST_GAIN = 1.3
+_SLOW_START_SECONDS = 1.5
+_SLOWEST_CELL_SECONDS = 0.01
 # Running the chosen grids again under a tracer takes about this many times as long.
 _CONFIRMATION = 2.5
 
@@ -42,16 +44,20 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
     started = comparer.spent
     if not (seeds := _seeds(found, editor, source)):
         return []
+    if min(each.seconds for each in seeds) > _SLOWEST_CELL_SECONDS:
+        return []
     relatives = Relatives(found.comparisons, source)
     parents = [each.design for each in seeds]
     best, peaks, cost = list[Comparison](), [0, 0], 0.0
-    for cells, most in _ROUNDS:
+    # Where the runner is slow to start, there are half as many rounds, each twice as long.
+    stride = 2 if comparer.start_up > _SLOW_START_SECONDS else 1
+    for cells, most in _ROUNDS[stride - 1 :: stride]:
         # Time goes to the defects that repay it.
         earned = seconds * min(max(peaks[-1] / _FULL_TIME_DIFFICULTY, _LEAST_SHARE), 1)
         spent, each_grid = comparer.spent - started, max(cost * cells, 1e-4)
         if (left := earned - spent - each_grid * _CONFIRMATION) < each_grid:
             break
-        allowed = min(max(earned / 7, 2 * each_grid), left)
+        allowed = min(max(stride * earned / 7, 2 * each_grid), left)
         children = [
             relatives.of(parent, cells) if source.random() < _RELATIVES else parent
             for parent in islice(cycle(parents), min(most, max(int(allowed / each_grid), 1)))
@@ -65,7 +71,7 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
             break
         peaks.append(best[0].difficulty)
         cost = best[0].seconds / best[0].design.cells
-        parents = _parents(best, cells * _PARENT_SHARE)
+        parents = _parents(best, cells * _PARENT_SHARE * stride)
     return best
 
 
@@ -76,7 +82,7 @@ def _hardest_first(grids: Sequence[Comparison]) -> list[Comparison]:
 def _seeds(found: Survey, editor: Editor, source: random.Random) -> list[Comparison]:
     """Short inputs on which the bug bites: the fewer the parts, the more each of them matters."""
     seeds = [each for each in shortest_differing(found.comparisons, 2) if each.design.slots]
-    if not seeds or max(each.design.length for each in seeds) < 12:
+    if max((each.design.length for each in seeds), default=0) < 20:
         return seeds
     draws = [editor.varied(source.choice(seeds).design, shrinks=True) for _ in range(200)]
     shorter = found.comparer.compare(draws, 1)

@@ -2,14 +2,14 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from builder import _limits
 from builder._records import Defect, Definition
 from builder._records.runs import Run, Scenario
-from builder._scenarios.comparisons import Comparer, Comparison, Execute
+from builder._scenarios.comparisons import Comparer, Comparison
 from builder._scenarios.dialects import dialect_of
 from builder._scenarios.dialects.base import Dialect, Read
 from builder._scenarios.edits import Editor, words_in
@@ -36,7 +36,11 @@ class Survey:
 
 
 def survey(
-    defect: Defect, code: Sequence[Definition], read: Read, execute: Execute, source: random.Random
+    defect: Defect,
+    code: Sequence[Definition],
+    read: Read,
+    comparer_for: Callable[[str], Comparer],
+    source: random.Random,
 ) -> Survey | None:
     """Of the first test file in which a variation tells the bug from the fix."""
     for path in list(dict.fromkeys(test.path for test in defect.tests))[:2]:
@@ -46,7 +50,7 @@ def survey(
         found = islice(slices(dialect, tests, read), _MOST_TEMPLATES)
         templates = [Template(dialect, each.imports, each.body, signatures) for each in found]
         words = _words(dialect, defect)
-        if templates and (result := _surveyed(templates, Comparer(path, execute), words, source)):
+        if templates and (result := _surveyed(templates, comparer_for(path), words, source)):
             return result
     return None
 

@@ -1,13 +1,13 @@
 """Adds variations of a proved defect's regression test to its table, and grids of them."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from weakref import WeakKeyDictionary, proxy
 
 from msgspec.structs import replace
 
 from builder import _limits, _scenarios
-from builder._execution import Workspace
+from builder._execution import Workspace, cpu_seconds
 from builder._records import Context, Defect, Proof, digest, seeded
 from builder._records.runs import Mutant, Run, Scenario, Table
 from builder._syntax.lines import line_hunks
@@ -69,7 +69,8 @@ def _survey(
     known = _surveys.setdefault(workspace, {})
     if workspace.runs_programs and seed not in known:
         source = seeded("survey", seed, defect.id)
-        known[seed] = _scenarios.survey(defect, table.code, workspace.read, execute, source)
+        comparer = partial(_scenarios.Comparer, execute=execute, clock=cpu_seconds)
+        known[seed] = _scenarios.survey(defect, table.code, workspace.read, comparer, source)
     return known.get(seed)
 
 
