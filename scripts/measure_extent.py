@@ -96,8 +96,8 @@ def main() -> None:
     options = parser.parse_args()
     for location in options.repositories:
         # A clone may be called owner+name/repo.
-        name = re.split(r"[/+]", re.sub(r"(/repo|/?\.git)?/?$", "", location))[-2:]
-        measure(location, options.folder / "+".join(name), options)
+        parts = re.split(r"[/+]", re.sub(r"(/repo|/?\.git)?/?$", "", location))[-2:]
+        measure(location, options.folder / "+".join(parts), options)
     results = {
         folder.name.replace("+", "/"): [
             msgspec.json.decode(file.read_bytes(), type=Result) for file in folder.glob("*.json")

@@ -21,7 +21,9 @@ _ROUNDS = (
     (4_100, 20),
     (10_000, 12),
     (26_000, 6),
-    (66_000, 3),
+    (66_000, 4),
+    (100_000, 4),
+    (160_000, 3),
 )
 # A parent is pruned to this share of its round's size.
 _PARENT_SHARE = 0.75

@@ -15,7 +15,7 @@ from builder._records.grids import Condition, Grid, Siblings
 _INTRODUCTION = (
     "The {language} code below has a bug, and the patch after it is the fix. This test is run once"
     " for each combination of its parameters' values, before the patch and again after it."
-    " `show` prints its argument in full, as a debugger would."
+    " `show` prints its argument in full, as Python's `repr` or Node's `util.inspect` does."
 )
 _CODE = (
     "The project's code before the patch. All that the test runs is here; functions that it never"
