@@ -36,7 +36,7 @@ def summary(report: Report, out: Path, new_commits: int, items: bool = True) -> 
         )
         yield f"Built {counted(report.items, 'item')} for {share}: {_listed(report.items_by_task)}."
     elif items:
-        yield "Built no items: a defect needs a symptom, and enough credible wrong options."
+        yield "Built no items: a defect needs a test to follow, or three others to stand beside."
     yield f"Wrote defects.jsonl, items.jsonl and report.json in {out}."
     yield from _next_steps(report, shlex.quote(str(out)), items)
 

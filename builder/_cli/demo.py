@@ -28,8 +28,8 @@ def command(out: Path) -> None:
     report = mine([demo_repository()], out, jobs=1)
     if report.failed:
         raise BuilderError(report.failed[0].message)
-    repairs = (item for item in Store(out).items() if item.task == "repair")
-    if item := min(repairs, key=lambda item: len(item.prompt), default=None):
+    detects = (i for i in Store(out).items() if i.task == "detect" and i.variant != "disguised")
+    if item := min(detects, key=lambda item: len(item.prompt), default=None):
         print_item(item)
     for line in summary(report, out, report.commits):
         click.echo(printable(line))

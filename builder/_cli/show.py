@@ -1,6 +1,6 @@
 """`builder show`."""
 
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 import click
@@ -23,7 +23,8 @@ from builder._records import TASKS
 def command(wanted: str | None, out: Path, task: str | None, limit: int | None) -> None:
     """Print items, with the answer and why each other option is wrong.
 
-    ID is the start of the id of an item, a defect or a commit. Without it, twins are left out.
+    ID is the start of the id of an item, a defect or a commit. Without it, one twin of each set is
+    shown.
     """
     from builder._cli._items import print_item
     from builder._store import Store
@@ -32,7 +33,8 @@ def command(wanted: str | None, out: Path, task: str | None, limit: int | None) 
     if wanted:
         items = (i for i in items if any(x.startswith(wanted) for x in (i.id, i.group, i.commit)))
     else:
-        items = (item for item in items if item.variant == "base")
+        bases = (item for item in items if item.variant == "base")
+        items = (next(twins) for _, twins in groupby(bases, lambda item: item.unit))
     shown = 0
     for item in islice(items, limit or (None if wanted else 5)):
         print_item(item)

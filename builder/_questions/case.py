@@ -118,7 +118,7 @@ def open_case(
     defect: Defect, context: Context, proof: Proof | None, seed: int, table: Table | None = None
 ) -> Case | None:
     """None if the fix cannot be shown. Only a proof that succeeded is kept."""
-    symptom = symptom_for(defect, context, proof, {})
+    symptom = symptom_for(defect, context, proof, table)
     places = [_place(language_named(defect.language, site.path), site) for site in defect.sites]
     if not all(places):
         return None

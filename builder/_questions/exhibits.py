@@ -1,10 +1,11 @@
 """Decides whether a defect suits `review`, and prepares what is shown of it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from builder._questions import printing
-from builder._questions.case import Case
+from builder._questions import excerpts, printing
+from builder._questions.case import Case, Place
 from builder._questions.view import View
 from builder._records import Definition
 from builder._records.exhibits import Exhibit, Listing, Profile
@@ -17,6 +18,7 @@ from builder._syntax.tree import Function, Node
 _LINES = range(4, 141)
 _MOST_CHARACTERS = 6000
 _REFERENCE_CHARACTERS = 1200
+_SAME_EDIT = 0.75
 _JOINERS = frozenset({"and", "or", "&&", "||"})
 _NOTHING = frozenset({"None", "null", "NULL", "nullptr", "nil", "undefined"})
 _PRIVATE = re.compile(r"^[_@]|_$")
@@ -26,7 +28,7 @@ def exhibit_of(case: Case) -> Exhibit | None:
     """None unless the bug is attested, lies in one function, and can be seen there."""
     place = case.main
     has_test = "test_changed" in case.defect.evidence
-    if len(case.places) > 1 or case.is_in_doubt or not (has_test or case.defect.symptom):
+    if not _stands_alone(case) or case.is_in_doubt or not (has_test or case.defect.symptom):
         return None
     versions = (place.faulty, place.fixed)
     if any(len(f.lines) not in _LINES or len(f.text) > _MOST_CHARACTERS for f in versions):
@@ -49,6 +51,20 @@ def exhibit_of(case: Case) -> Exhibit | None:
     return Exhibit(profile=profile, plain=plain, disguised=disguised)
 
 
+def _stands_alone(case: Case) -> bool:
+    """Whether the main function is at fault whatever the others do, as where all had one slip."""
+
+    def edit(place: Place) -> tuple[set[str], set[str]]:
+        old, new = (Counter(tokens(each.text)) for each in (place.faulty, place.fixed))
+        return set(old - new), set(new - old)
+
+    removed, added = edit(case.main)
+    return all(
+        len((other[0] & removed) | (other[1] & added)) >= _SAME_EDIT * len(removed | added)
+        for other in map(edit, case.places[1:])
+    )
+
+
 def _listing(case: Case, view: View, references: list[Definition]) -> Listing:
     faulty, fixed = (printing.dedented(view.code(each[0])) for each in (case.faulty, case.fixed))
     old, new = faulty.split("\n"), fixed.split("\n")
@@ -64,12 +80,10 @@ def _references(case: Case) -> list[Definition]:
     """One that only the fix calls would stand unused beside the faulty function, and betray it."""
     place = case.main
     called = place.changed_tokens & {node.text for node in place.fixed.find("call.name")}
-    found, room = [], _REFERENCE_CHARACTERS
-    for definition in case.definitions("callee"):
-        if definition.name in called and (size := len(case.code_of(definition))) <= room:
-            found.append(definition)
-            room -= size
-    return found
+    callees = (each for each in case.definitions("callee") if each.name in called)
+    kept = set(tokens(place.fixed.text)) & place.changed_tokens
+    constants = (each for each in case.definitions("constant") if each.name in kept)
+    return excerpts.that_fit(case, [*constants, *callees], _REFERENCE_CHARACTERS)
 
 
 def _needs_outside_knowledge(case: Case) -> bool:

@@ -41,7 +41,7 @@ def helpers_of(context: Context, tests: list[RegressionTest], text: str = "") ->
     names = _names(text or " ".join(test.text for test in tests))
     found: dict[tuple[str, int], Definition] = {}
     room, is_complete = _HELPER_CHARACTERS, True
-    while used := [each for each in waiting if each.name in names]:
+    while used := [each for each in waiting if each.name in names or not each.name]:
         waiting = [each for each in waiting if each not in used]
         for each in used:
             if (each.path, each.start_line) in found:
@@ -64,23 +64,31 @@ def helper_listing(defect: Defect, helpers: Helpers) -> str:
     return f"From the test suite:\n{fenced(code, language.name)}"
 
 
-def route_to_fault(defect: Defect, context: Context, code: str) -> tuple[Definition, ...] | None:
-    """The callers through which test code gets to a faulty function: none if it calls it itself.
+def route_to_fault(
+    defect: Defect, context: Context, path: str, code: str
+) -> tuple[Definition, ...] | None:
+    """The callers through which the test code of a file gets to a faulty function.
 
-    None if no such way can be seen.
+    Empty if it calls that function itself, and None if no way can be seen.
     """
-    if any(_calls(code, site.symbol) for site in defect.sites):
-        return ()
     callers = [each for each in context.definitions if each.relation == "caller"]
-    return tuple(each for each in callers if _calls(code, each.symbol))[:2] or None
+    if any(_calls(path, code, site.symbol) for site in defect.sites):
+        return tuple(each for each in callers if each.symbol == defect.symbol)  # Overloads.
+    return tuple(each for each in callers if _calls(path, code, each.symbol))[:2] or None
 
 
-def _calls(code: str, symbol: str) -> bool:
+def _calls(path: str, code: str, symbol: str) -> bool:
     *owners, name = symbol.replace("::", ".").split(".")
+    code = _body(code)
     # A constructor or an operator is reached through its class.
     if owners and (name in _CONSTRUCTORS or name.endswith("__")):
-        name = owners[-1]
-    return bool(re.search(rf"(?<![\w\"']){re.escape(name)}(?![\w\"'])(?! *=[^=])", _body(code)))
+        name = owners.pop()
+    # A method's name alone may be that of another class's.
+    if owners and owners[-1] not in _names(code):
+        stem = PurePosixPath(path).stem.lower().replace("_", "")
+        if owners[-1].lower().replace("_", "") not in stem:
+            return False
+    return bool(re.search(rf"(?<![\w\"']){re.escape(name)}(?![\w\"'])(?! *=[^=])", code))
 
 
 def _body(code: str) -> str:

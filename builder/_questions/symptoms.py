@@ -11,12 +11,14 @@ from builder._questions.listings import helper_listing, helpers_of, route_to_fau
 from builder._questions.printing import dedented, fenced, quoted
 from builder._questions.titles import stems
 from builder._records import CaseResult, Context, Defect, Definition, Proof, RegressionTest
-from builder._records.runs import Scenario
+from builder._records.runs import Scenario, Table
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named
 from builder._syntax.lines import words
 
 _TEST_CHARACTERS = 4000
+_WHOLE_TEST_CHARACTERS = 2500
+_FAILURES_TRIED = 8
 _FAILURE_CHARACTERS = 600
 _ASSERTS = re.compile(
     r"(?i)assert|expect|should|check|verif|requir|equal|must|raise|throw|validat|want|test|eq_"
@@ -30,8 +32,8 @@ class Symptom:
     text: str
     # False when only the affected behaviour is known, and not how it went wrong.
     is_specific: bool
-    # The tests that were seen to fail, with how they did.
-    failing: tuple[tuple[RegressionTest, CaseResult], ...] = ()
+    # The test, if it was seen to fail.
+    failing: Scenario | None = None
     # The callers through which the test gets to the faulty code. None if no way can be seen.
     route: tuple[Definition, ...] | None = None
     # Whether it is a test with all its helpers, and with every other that could be the failing one.
@@ -53,15 +55,13 @@ class Symptom:
 
 
 def symptom_for(
-    defect: Defect, context: Context, proof: Proof | None, lines: dict[str, int]
+    defect: Defect, context: Context, proof: Proof | None, table: Table | None
 ) -> Symptom:
-    """`lines` says at which line of its file each test failed. The text is "" for no symptom."""
-    if failing := failing_tests(defect, proof):
-        found = [_seen_failure(defect, context, *each, lines) for each in failing]
-        best = min(found, key=lambda each: (not each.is_complete, each.route is None))
-        first = best.failing[0]
-        others = (each for each in failing if each[1] != first[1])
-        return Symptom(best.text, True, (first, *others), best.route, best.is_complete)
+    """Its text is "" if nothing is known of how the bug showed."""
+    results = proof.fail_to_pass if proof and proof.status == "proved" else ()
+    seen = [_seen_failure(defect, context, each, table) for each in results[:_FAILURES_TRIED]]
+    if any(seen):
+        return min(filter(None, seen), key=lambda each: (not each.is_complete, each.route is None))
     # Tests that were run and did not tell the versions apart are no symptom.
     is_refuted = proof is not None and proof.status == "unproved"
     if not is_refuted and (symptom := _written_tests(defect, context)):
@@ -74,19 +74,43 @@ def symptom_for(
 
 
 def _seen_failure(
-    defect: Defect, context: Context, test: RegressionTest, run: CaseResult, lines: dict[str, int]
-) -> Symptom:
-    line = lines.get(run.test, 0)
-    test = _holding(context, test, line)
+    defect: Defect, context: Context, result: CaseResult, table: Table | None
+) -> Symptom | None:
+    scenarios = (each for each in (table.tests if table else ()) if each.test == result.test)
+    scenario = next(scenarios, Scenario(kind="test", path="", test=result.test))
+    test = _test_of(defect, scenario)
+    line = _failing_line(table, scenario) if table else ""
+    if test and line and not _holds(test.text, line):
+        # A long test is cut down to what is new, but it may fail in what is old.
+        test = _whole(context, test, _TEST_CHARACTERS)
+    if test is None or len(test.text) > _TEST_CHARACTERS:
+        return None
     helpers = helpers_of(context, [test])
-    parts = ["This test fails because of the bug:", test_listing(defect, test)]
-    parts.append(helper_listing(defect, helpers))
-    if run.failure:
-        statement = failing_statement(defect, context, test, line)
-        where = f" at {statement}" if statement else ""
-        parts += [f"It fails{where} with:", fenced(failure_text(run))]
+    listing = test_listing(defect, test)
+    parts = ["This test fails because of the bug:", listing, helper_listing(defect, helpers)]
+    parts.append(_which_case(test, result.test))
+    if result.failure:
+        where = f" at {quoted(line)}" if line and _holds(listing, line) else ""
+        parts += [f"It fails{where} with:", fenced(outcome_text(result.failure))]
     text = "\n\n".join(filter(None, parts))
-    return Symptom(text, True, ((test, run),), _route(defect, context, test), helpers.is_complete)
+    return Symptom(text, True, scenario, _route(defect, context, test), helpers.is_complete)
+
+
+def _failing_line(table: Table, scenario: Scenario) -> str:
+    bugs = {each.id for each in table.mutants if each.origin == "bug"}
+    name = scenario.id
+    return next((r.outcome.line for r in table.runs if r.mutant in bugs and r.scenario == name), "")
+
+
+def _holds(code: str, line: str) -> bool:
+    return "".join(line.split()) in "".join(code.split())
+
+
+def _which_case(test: RegressionTest, run: str) -> str:
+    """Of a test with parameters or with a table of cases."""
+    name = test.name.rpartition(".")[2]
+    case = re.search(rf"{re.escape(name)}(?:\[(.+)\]|/(.+)| with data set (.+))$", run)
+    return f"The case that runs is {quoted(next(filter(None, case.groups())))}." if case else ""
 
 
 def _written_tests(defect: Defect, context: Context) -> Symptom | None:
@@ -118,48 +142,18 @@ def _route(defect: Defect, context: Context, test: RegressionTest) -> tuple[Defi
         return None
     code = [test.text, *(each.text for each in helpers_of(context, [test]).definitions)]
     language = language_named(defect.language, defect.path)
-    return route_to_fault(defect, context, "\n".join(without_comments(language, t) for t in code))
-
-
-def _whole(context: Context, test: RegressionTest) -> Definition | None:
-    wholes = (each for each in context.definitions if each.relation == "test" and each.text)
-    return next((d for d in wholes if (d.path, d.symbol) == (test.path, test.name)), None)
-
-
-def _line_of(context: Context, test: RegressionTest, line: int) -> str:
-    whole = _whole(context, test)
-    lines = whole.text.split("\n") if whole else []
-    offset = line - whole.start_line if whole else -1
-    return lines[offset] if 0 <= offset < len(lines) else ""
-
-
-def _holding(context: Context, test: RegressionTest, line: int) -> RegressionTest:
-    """A long test is cut down to what is new, but it may fail in what is old."""
-    whole = _whole(context, test)
-    if whole and _line_of(context, test, line) not in ("", *test.text.split("\n")):
-        return replace(test, text=whole.text, is_whole=True)
-    return test
-
-
-def failing_statement(defect: Defect, context: Context, test: RegressionTest, line: int) -> str:
-    """The line of a test at which it failed, quoted. Empty if unknown, or if it has one check."""
-    language = language_named(defect.language, defect.path)
-    code = without_comments(language, _line_of(context, test, line).strip())
-    checks = len(re.findall(r"(?i)assert|expect|equal|must|should|\bt\.\w+\(", test.text))
-    return quoted(code) if code and checks > 1 and test.text.count(code) == 1 else ""
-
-
-def failing_tests(
-    defect: Defect, proof: Proof | None
-) -> tuple[tuple[RegressionTest, CaseResult], ...]:
-    """The tests that can be shown, each with a case of it that was seen to fail."""
-    results = proof.fail_to_pass if proof and proof.status == "proved" else ()
-    return tuple(
-        (test, result)
-        for test in defect.tests
-        for result in results
-        if _is_run_of(result.test, test) and len(test.text) <= _TEST_CHARACTERS
+    return route_to_fault(
+        defect, context, test.path, "\n".join(without_comments(language, t) for t in code)
     )
+
+
+def _whole(context: Context, test: RegressionTest, most_characters: int) -> RegressionTest:
+    """The test uncut, if it is no longer than that."""
+    for each in context.definitions:
+        is_it = (each.relation, each.path, each.symbol) == ("test", test.path, test.name)
+        if is_it and 0 < len(each.text) <= most_characters and not test.is_whole:
+            return replace(test, text=each.text, is_whole=True)
+    return test
 
 
 def _is_run_of(run: str, test: RegressionTest) -> bool:
@@ -178,7 +172,7 @@ def _checks(test: RegressionTest) -> bool:
     return not test.name or bool(_ASSERTS.search(body) or (is_case and test.is_whole))
 
 
-def test_of(defect: Defect, scenario: Scenario) -> RegressionTest | None:
+def _test_of(defect: Defect, scenario: Scenario) -> RegressionTest | None:
     """The regression test that a scenario is, or is made from."""
     tests = [test for test in defect.tests if _is_run_of(scenario.test, test)]
     return max(tests, key=lambda test: (test.path == scenario.path, len(test.name)), default=None)
@@ -186,10 +180,11 @@ def test_of(defect: Defect, scenario: Scenario) -> RegressionTest | None:
 
 def scenario_listing(defect: Defect, context: Context, scenario: Scenario) -> str:
     """With its helpers. Empty for a test whose text is not at hand, or is too long."""
-    test = test_of(defect, scenario)
+    test = _test_of(defect, scenario)
     if scenario.text:
         listing = fenced(dedented(scenario.text), defect.language)
     else:
+        test = test and _whole(context, test, _WHOLE_TEST_CHARACTERS)
         listing = test_listing(defect, test) if test else ""
     helpers = helpers_of(context, [test] if test else [], scenario.text)
     if not listing or len(listing) > _TEST_CHARACTERS or not helpers.is_complete:
@@ -197,7 +192,8 @@ def scenario_listing(defect: Defect, context: Context, scenario: Scenario) -> st
     # A variation may bring its helpers along.
     lacking = (d for d in helpers.definitions if d.text.strip().split("\n")[0] not in scenario.text)
     helpers = helpers._replace(definitions=tuple(lacking))
-    return "\n\n".join(filter(None, [listing, helper_listing(defect, helpers)]))
+    case = _which_case(test, scenario.test) if test and not scenario.text else ""
+    return "\n\n".join(filter(None, [listing, helper_listing(defect, helpers), case]))
 
 
 def singled_out(symptom: str, options: Sequence[str]) -> set[int]:
@@ -206,10 +202,6 @@ def singled_out(symptom: str, options: Sequence[str]) -> set[int]:
     shared = [stems(option) & said for option in options]
     counts = Counter(stem for each in shared for stem in each)
     return {number for number, own in enumerate(shared) if any(counts[s] == 1 for s in own)}
-
-
-def failure_text(result: CaseResult) -> str:
-    return outcome_text(result.failure)
 
 
 def outcome_text(failure: str) -> str:

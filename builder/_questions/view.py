@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from builder._questions import printing
+from builder._questions import excerpts, printing
 from builder._questions.case import Case
 from builder._questions.disguise import Disguise
 from builder._questions.symptoms import outcome_text, scenario_listing
@@ -15,7 +15,6 @@ from builder._syntax.languages import language_named
 from builder._syntax.lines import line_hunks, tokens
 from builder._syntax.tree import Function, parse_function
 
-_DEFINITION_CHARACTERS = 5000
 _REACHED_CHARACTERS = 9000
 
 
@@ -40,7 +39,7 @@ class View:
         case, table = self._case, self._case.table
         functions = [each for place in case.places for each in (place.faulty, place.fixed)]
         # A failure may quote a variable, which has to keep its name.
-        said = [result.failure for _, result in case.symptom.failing]
+        said = [each.failure for each in case.proof.fail_to_pass] if case.proof else []
         if table:
             said += {run.outcome.text for run in table.runs}
             edits = (edit for mutant in table.mutants for edit in mutant.replacements)
@@ -70,19 +69,20 @@ class View:
 
     def reference(self, scenario: Scenario, without: Iterable[Definition] = ()) -> Reference:
         """The code that a scenario reached on any mutant, but for the sites and `without`."""
-        shown, room, is_complete = [], _REACHED_CHARACTERS, True
-        listed = {(each.path, each.start_line) for each in without}
-        reached = self._case.reached_by(scenario)
-        for definition in reached or ():
-            if (definition.path, definition.start_line) in listed:
-                continue
-            if (size := len(self._case.code_of(definition))) <= room:
-                shown.append(self.definition(definition))
-                room -= size
-            else:
-                is_complete = False
-        text = "\n\n".join(["For reference:", *shown]) if shown else ""
-        return Reference(text, is_complete and reached is not None)
+        case, without = self._case, list(without)
+        reached = case.reached_by(scenario)
+        known = excerpts.untraced(case) if reached is None else reached
+        others = [each for each in known if not any(excerpts.are_one(each, w) for w in without)]
+        listed = [*case.faulty, *case.fixed, *(each.text for each in without)]
+        shown = excerpts.that_fit(case, excerpts.nearest_first(others, listed), _REACHED_CHARACTERS)
+        is_complete = reached is not None and len(shown) == len(others)
+        shown += excerpts.constants(case, [*listed, *(each.text for each in shown)])
+        return Reference(self.references(shown), is_complete)
+
+    def references(self, definitions: Iterable[Definition]) -> str:
+        """In the order of their files, which says nothing of how much each one matters."""
+        ordered = sorted(definitions, key=lambda each: (each.path, each.start_line))
+        return "\n\n".join(["For reference:", *map(self.definition, ordered)]) if ordered else ""
 
     def line(self, function: Function, number: int) -> str:
         return self.code(function.text).split("\n")[number].strip()
@@ -117,26 +117,9 @@ class View:
         block = printing.fenced(printing.dedented(code), self._case.defect.language)
         return f"{printing.title(definition.symbol, definition.path)}:\n{block}"
 
-    def callees(self, version: Version, options: Sequence[str] = ()) -> list[Definition]:
-        """As many as fit of the callers on the test's way, and of what this version calls."""
-        case = self._case
-        mentions = [set(tokens(option)) for option in options]
-        # One that only some options call would point at those.
-        called = set(tokens(" ".join(version))) | set.intersection(*mentions or [set()])
-        differing = set(tokens(" ".join(case.faulty))) ^ set(tokens(" ".join(case.fixed)))
-        pressing = differing.union(*mentions, *(place.changed_tokens for place in case.places))
-        wanted = [each for each in case.definitions("callee", "added") if each.name in called]
-        wanted.sort(key=lambda each: each.name not in pressing)
-        shown, room = [], _DEFINITION_CHARACTERS
-        for definition in dict.fromkeys([*(case.symptom.route or ()), *wanted]):
-            if (size := len(case.code_of(definition))) <= room:
-                shown.append(definition)
-                room -= size
-        return sorted(shown, key=lambda each: (each.path, each.start_line))
-
     def with_callees(self, version: Version, options: Sequence[str] = ()) -> str:
-        shown = [self.definition(each) for each in self.callees(version, options)]
-        return "\n\n".join([self.listing(version), *["For reference:"] * bool(shown), *shown])
+        shown = self.references(excerpts.around(self._case, version, options))
+        return "\n\n".join(filter(None, [self.listing(version), shown]))
 
 
 # Writes a set or a single through a view, or gives None. It is called again for the disguised

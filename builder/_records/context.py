@@ -12,8 +12,9 @@ class Definition(Record, frozen=True, kw_only=True):
     start_line: int
     text: str
     # "callee" and "caller" of the faulty function; "sibling", called by a caller; "neighbour" in
-    # the file; or "added", which only the fixed code calls. A regression "test" as a whole, and a
-    # "helper" of one, stand as they do in the fix, and have the test's name as their symbol.
+    # the file; or "added", which only the fixed code calls. These stand as they do in the fix:
+    # a "constant" of the file, and a whole regression "test" and its "helper", which both have the
+    # test's name as their symbol.
     relation: str
 
 

@@ -17,7 +17,7 @@ def test_the_demo_mines_shows_a_question_and_can_run_again(tmp_path):
     first = run("demo", "--out", tmp_path)
     written = (tmp_path / "items.jsonl").read_bytes()
     assert first.exit_code == 0
-    assert "Which patch fixes the bug?" in first.stdout
+    assert "Does this version of the code have that bug?" in first.stdout
     assert "Kept 10 defects" in first.stdout
     assert run("demo", "--out", tmp_path).stdout == first.stdout
     assert (tmp_path / "items.jsonl").read_bytes() == written

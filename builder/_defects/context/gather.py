@@ -1,20 +1,25 @@
 """Collects the callers, callees and neighbours of a defect."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from builder._defects.context.declarations import declared_name, lines_in_scope, statement_at
 from builder._defects.context.helpers import test_definitions
 from builder._defects.context.project import Found, Project
 from builder._records import Context, Defect, Definition, Objects
 from builder._syntax.calls import Usage, calls_of
 from builder._syntax.languages import Language, language_named
+from builder._syntax.outline import Span
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import parse_function
 
 _LONGEST_DEFINITION = 120
 _CALLEES, _CALLERS, _SIBLINGS = 12, 4, 4
 _CALLS = 24
+_LONGEST_CONSTANT = 25
+_CONSTANT = re.compile(r"^_*[A-Z][A-Z_\d]+$|^_[a-z]|(?i:_re|regexp?|pattern)$")
 _INFERRED = ("var", "auto", "auto&", "auto*")
 # Lines above and below the defect in which a function is its neighbour.
 _REACH = 60
@@ -117,8 +122,37 @@ def gather(defect: Defect, objects: Objects) -> Context:
         )
     gathering.take(gathering.neighbours(defect), "neighbour", 6)
     _add_what_the_fix_calls(gathering, defect, objects)
+    constants = _constants(gathering, defect, objects)
     tests = test_definitions(defect, objects, gathering.language)
-    return Context(definitions=(*gathering.definitions, *tests))
+    return Context(definitions=(*gathering.definitions, *constants, *tests))
+
+
+def _constants(gathering: _Gathering, defect: Defect, objects: Objects) -> Iterator[Definition]:
+    """Those of the sites' own files that the sites, or their callees there, name."""
+    project = Project(objects, defect.commit, gathering.language, defect.after_path, most_files=0)
+    taken = set()
+    for site in defect.sites:
+        lines, start = project.file(site.after_path).lines, site.after_start_line - 1
+        callees = (d for d in gathering.definitions if d.relation in ("callee", "added"))
+        users = [site.before, site.after, *(d.text for d in callees if d.path == site.path)]
+        names = set(re.findall(r"\w+", " ".join(users)))
+        span = Span("", "", start, start + site.after.count("\n") + 1, is_test=False)
+        for number in lines_in_scope(lines, span) if start < len(lines) else ():
+            name = declared_name(lines[number])
+            if name in names and name not in taken and _CONSTANT.search(name):
+                taken.add(name)
+                text = statement_at(lines, number)
+                if text.count(
+                    "\n"
+                ) < _LONGEST_CONSTANT and not number <= start <= number + text.count("\n"):
+                    yield Definition(
+                        path=site.after_path,
+                        symbol=name,
+                        name=name,
+                        start_line=number + 1,
+                        text=text,
+                        relation="constant",
+                    )
 
 
 def _add_what_the_fix_calls(gathering: _Gathering, defect: Defect, objects: Objects) -> None:

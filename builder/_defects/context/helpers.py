@@ -2,8 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import PurePosixPath
 
+from builder._defects.context.declarations import (
+    MOST_LINES,
+    declared_name,
+    lines_in_scope,
+    statement_at,
+)
 from builder._defects.context.project import Project, is_distinctive, stem_of
 from builder._records import Defect, Definition, Objects, RegressionTest
 from builder._syntax.languages import Language, file_role
@@ -11,17 +18,15 @@ from builder._syntax.lines import indentation
 from builder._syntax.outline import SourceFile, Span
 
 _MOST_HELPERS = 12
-_MOST_LINES = 120
 _NEAREST_FILES = 60
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _STRING = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
-_DECLARES = re.compile(
-    r"\s*(?:(?:export )?(?:class|struct|type) (\w+)|(?:let!?|subject)\(:(\w+)\)"
-    r"|(?:[\w<>\[\],.?*&]+ +)*?[$*]?(\w+)(?:\[\])?(?: *:[^=]+| [\w.*\[\]]+)? *:?=(?![=>]))"
-)
 _SETS_UP = re.compile(r"\s*(?:[\w@]+ )*(?:[sS]et_?[uU]p\w*|before(?:Each|All)?)\b")
 _ASSIGNED = re.compile(r"(\w+) *=(?![=>])")
-_CONTINUES = re.compile(r"""[)\]}{"'`]|end\b""")
+_PROVIDER = re.compile(
+    r"""(?:[dD]ataProvider|MethodSource|MemberData|TestCaseSource)\b[ ('"]*(?:nameof\()?(\w*)"""
+)
+_HEADING_LINES = 6
 
 
 def test_definitions(defect: Defect, objects: Objects, language: Language) -> Iterator[Definition]:
@@ -51,6 +56,7 @@ class _Search:
         if own is None:
             return
         found = [self._definition(test.path, own.name, own.start, file.text_of(own), "test")]
+        found += self._providers(own)
         nearby = self._declarations_around(own)
         tried = {own.name}
         for definition in found:
@@ -69,9 +75,20 @@ class _Search:
             symbol=self._test.name,
             name=name,
             start_line=start + 1,
-            text=text if text.count("\n") < _MOST_LINES else "",
+            text=text if text.count("\n") < MOST_LINES else "",
             relation=relation,
         )
+
+    def _providers(self, test: Span) -> Iterator[Definition]:
+        """The functions that an annotation names as the test's data. They are given no name."""
+        file = self._file
+        above = takewhile(
+            str.strip, reversed(file.lines[max(test.start - _HEADING_LINES, 0) : test.start])
+        )
+        for name in _PROVIDER.findall("\n".join([*above, file.text_of(test)])):
+            span = next((s for s in file.functions_named(name or test.name) if s != test), None)
+            text = file.text_of(span) if span else ""
+            yield self._definition(self._test.path, "", span.start if span else 0, text)
 
     def _declarations_around(self, test: Span) -> dict[str, list[Definition]]:
         """Constants, classes and set-up in the blocks that hold the test, by what they bind."""
@@ -79,16 +96,15 @@ class _Search:
         # Beside tests that stand in a source file is the project's own code.
         least = 0 if file_role(path) == "test" else 1
         found: dict[str, list[Definition]] = {}
-        for number in _lines_in_scope(lines, test):
+        for number in lines_in_scope(lines, test):
             line = lines[number]
-            if len(indentation(line)) < least or re.search(r"\b(?:require|import)\b", line):
+            if len(indentation(line)) < least:
                 continue
             if _SETS_UP.match(line):
-                names = _ASSIGNED.findall(_statement_at(lines, number))
+                names = _ASSIGNED.findall(statement_at(lines, number))
             else:
-                declared = _DECLARES.match(line)
-                names = list(filter(None, declared.groups())) if declared else []
-            text = _statement_at(lines, number) if names else ""
+                names = list(filter(None, [declared_name(line)]))
+            text = statement_at(lines, number) if names else ""
             if not number <= test.start <= number + text.count("\n"):
                 for name in names:
                     found.setdefault(name, [self._definition(path, name, number, text)])
@@ -103,7 +119,7 @@ class _Search:
         spans = [span for span in file.functions_named(name) if not test.holds(span)]
         spans = [span for span in spans if span.is_test or file_role(path) == "test"]
         if len(spans) > 1:
-            in_scope = set(_lines_in_scope(file.lines, test))
+            in_scope = set(lines_in_scope(file.lines, test))
             spans = [span for span in spans if span.start in in_scope]
         homes = [(path, file, span) for span in spans[:2]] or self._elsewhere(name, not is_called)
         return [self._definition(at, name, span.start, f.text_of(span)) for at, f, span in homes]
@@ -123,30 +139,3 @@ class _Search:
                 spans = file.functions_named(name)
                 found += [(path, file, span) for span in spans if is_beside or span.symbol == name]
         return found if len(found) == 1 else []
-
-
-def _lines_in_scope(lines: list[str], test: Span) -> Iterator[int]:
-    """The lines that start a statement in a block around the test, the nearest first."""
-    for numbers in (range(test.start - 1, -1, -1), range(test.end, len(lines))):
-        depth = len(indentation(lines[test.start]))
-        for number in numbers:
-            line = lines[number]
-            own = len(indentation(line))
-            # At the margin between two methods, a line is most likely part of a long string.
-            is_code = own or not depth or re.match(r"\w+ \w|\w+\(|[@}]", line)
-            if line.strip() and own <= depth and is_code:
-                depth = own
-                yield number
-
-
-def _statement_at(lines: list[str], start: int) -> str:
-    depth, end = len(indentation(lines[start])), start + 1
-    while end < len(lines):
-        line, text = lines[end], "\n".join(lines[start:end])
-        in_string = any(text.count(quote) % 2 for quote in ('"""', "'''", "`"))
-        is_deeper = len(indentation(line)) > depth or not line.strip()
-        closes = len(indentation(line)) == depth and _CONTINUES.match(line.lstrip())
-        if end - start > _MOST_LINES or not (in_string or is_deeper or closes):
-            break
-        end += 1
-    return "\n".join(lines[start:end]).rstrip()

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from builder._questions import excerpts
 from builder._questions.case import Case
 from builder._questions.titles import stems
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
-from builder._records import Version
+from builder._records import Definition, Version
 from builder._syntax.calls import usage_at
 from builder._syntax.lines import tokens
 from builder._syntax.scopes import scopes_of
@@ -17,18 +18,26 @@ from builder._syntax.tree import Function, Node
 _CHOICES = ("Yes, this version has the bug.", "No, in this version it is fixed.")
 # What code gains when it is made more careful.
 _PRECAUTIONS = ("branch", "conditional", "handler", "throw")
+_REACHED_CHARACTERS = 8000
 _PROJECT_NAME = re.compile(r"^_|^[A-Z][A-Z_\d]{2,}$")
+
+# The definitions that stand beside the faulty version, and beside the fixed one.
+_Shown = tuple[list[Definition], list[Definition]]
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    if not case.symptom.can_be_followed or _can_be_searched_for(case) or _looks_more_careful(case):
+    if not case.symptom.is_complete or _can_be_searched_for(case) or _looks_more_careful(case):
+        return
+    shown = _reached(case) or _likely_reached(case)
+    if shown is None or not _shows_what_differs(case, shown):
         return
     base = case.random("detect").randrange(2)
 
-    def write(view: View) -> TwinSet | None:
-        listings = [view.with_callees(version) for version in (case.faulty, case.fixed)]
-        if not _shows_what_differs(case, view):
-            return None
+    def write(view: View) -> TwinSet:
+        listings = [
+            "\n\n".join(filter(None, [view.listing(version), view.references(definitions)]))
+            for version, definitions in zip((case.faulty, case.fixed), shown, strict=True)
+        ]
         twins = [
             Twin(
                 symptom=case.symptom.text,
@@ -73,22 +82,36 @@ def _looks_more_careful(case: Case) -> bool:
     return more > 1.5 * fewer or bool((kinds[0] ^ kinds[1]) & {"handler", "throw"})
 
 
-def _shows_what_differs(case: Case, view: View) -> bool:
-    """Whether each part of the project that only one version uses is there to be read."""
+def _reached(case: Case) -> _Shown | None:
+    """All that the failing test ran, if it fits. Each version gets only what it could call."""
+    reached = case.reached_by(case.symptom.failing) if case.symptom.failing else None
+    if reached is None or excerpts.that_fit(case, reached, _REACHED_CHARACTERS) != reached:
+        return None
+
+    def beside(version: Version, other: Version) -> list[Definition]:
+        foreign = set(tokens(" ".join(other))) - set(tokens(" ".join(version)))
+        own = [each for each in reached if each.name not in foreign]
+        return own + excerpts.constants(case, [*version, *(each.text for each in own)])
+
+    return beside(case.faulty, case.fixed), beside(case.fixed, case.faulty)
+
+
+def _likely_reached(case: Case) -> _Shown | None:
+    shown = excerpts.around(case, case.faulty), excerpts.around(case, case.fixed)
+    route = case.symptom.route
+    return shown if route is not None and all(each in shown[0] for each in route) else None
+
+
+def _shows_what_differs(case: Case, shown: _Shown) -> bool:
+    """Whether each part of the project that the versions use differently is there to be read."""
     known = {each.name for each in case.definitions("callee", "added")}
-    known -= {place.site.symbol for place in case.places}
+    names = [{each.name for each in definitions} for definitions in shown]
     for place in case.places:
-        sides: list[tuple[Function, Function, Version]] = [
-            (place.faulty, place.fixed, case.faulty),
-            (place.fixed, place.faulty, case.fixed),
-        ]
-        for function, other, version in sides:
-            shown = {each.name for each in view.callees(version)}
+        sides = ((place.faulty, place.fixed, names[0]), (place.fixed, place.faulty, names[1]))
+        for function, other, at_hand in sides:
             extra = Counter(tokens(function.text)) - Counter(tokens(other.text))
-            names = (node for node in function.find("name") if node.text in extra)
-            if any(
-                n.text not in shown and _is_of_project(function, other, n, known) for n in names
-            ):
+            wanted = (n for n in function.find("name") if n.text in extra and n.text not in at_hand)
+            if any(_is_of_project(function, other, name, known) for name in wanted):
                 return False
     return True
 

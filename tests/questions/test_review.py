@@ -1,0 +1,132 @@
+import random
+from collections import defaultdict
+
+import pytest
+
+import builder
+from builder._questions import Entrant, build_exhibit
+from builder._questions.companions import companions
+from builder._records import Proof, is_whole_set
+from builder._records.exhibits import Profile
+from builder._workflows.steps.reviews import review_items
+from tests.support.questions import mined
+from tests.support.repos import Repository
+
+
+def function(name, size, step="+"):
+    guards = "".join(f"    if {name}_n == {n + 2}:\n        return {n}\n" for n in range(size))
+    return f"def {name}({name}_n):\n    total = {name}_n * 2\n{guards}    return total {step} 1\n"
+
+
+def fix(repo, name, size, step="-"):
+    test = f"def test_{name}():\n    assert {name}(90) == {repo.clock}\n"
+    files = {f"shop/{name}.py": function(name, size, step), f"tests/test_{name}.py": test}
+    return repo.commit(f"Fix wrong total in {name}", files)
+
+
+def project(folder, sizes):
+    repo = Repository(folder)
+    repo.commit("Add a shop", {f"shop/{name}.py": function(name, n) for name, n in sizes.items()})
+    for name, size in sizes.items():
+        fix(repo, name, size)
+    return repo
+
+
+def reviews(out):
+    return [item for item in builder.Store(out).items() if item.task == "review"]
+
+
+SIZES = {"alpha": 1, "beta": 2, "gamma": 3, "delta": 4}
+
+
+def test_each_twin_leaves_one_function_unfixed(tmp_path):
+    builder.mine(project(tmp_path / "repo", SIZES).path, out=tmp_path / "out", jobs=1)
+    sets = defaultdict(list)
+    for item in reviews(tmp_path / "out"):
+        sets[item.twin_set].append(item)
+        blocks = item.question.split("```")[1::2]
+        assert ["+ 1" in block for block in blocks] == [n == item.answer for n in range(4)]
+        assert item.choices[item.answer] == f"`{item.symbol}` in {item.symbol}.py"
+    assert len(sets) == 2
+    assert all(map(is_whole_set, sets.values()))
+    store = builder.Store(tmp_path / "out")
+    three = [defect.id for defect in store.defects()][:3]
+    assert not list(review_items(store.database, 0, among=three))
+
+
+def test_a_function_that_was_fixed_again_is_shown_only_for_its_last_fix(tmp_path):
+    repo = project(tmp_path / "repo", SIZES)
+    builder.mine(repo.path, out=tmp_path / "out", jobs=1)
+    last = fix(repo, "beta", 2, step="//")
+    builder.mine(repo.path, out=tmp_path / "out", jobs=1)
+    items = reviews(tmp_path / "out")
+    assert {item.commit for item in items if item.symbol == "beta"} == {last}
+
+
+def test_small_repositories_are_pooled_whatever_the_order_of_mining(tmp_path):
+    one = project(tmp_path / "one", {"alpha": 1, "beta": 2}).path
+    two = project(tmp_path / "two", {"gamma": 3, "delta": 4}).path
+    builder.mine([one, two], out=tmp_path / "together", jobs=2)
+    for repo in (two, one):
+        builder.mine(repo, out=tmp_path / "apart", jobs=1)
+    assert len({item.repo for item in reviews(tmp_path / "apart")}) == 2
+    assert reviews(tmp_path / "apart") == reviews(tmp_path / "together")
+
+
+def entrants(count, source):
+    for number in range(count):
+        lines, guards = source.randrange(5, 90), source.randrange(14)
+        sizes = ((lines, lines + source.randrange(4)), (guards, guards + source.randrange(2)))
+        profile = Profile(heading=str(number), characters=lines * 40, sizes=sizes, traits=())
+        yield Entrant("python", f"repo {source.randrange(8)}", number, f"id {number}", profile)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_order_by_size_and_guards_is_the_same_in_every_twin(seed):
+    pool = list(entrants(200, random.Random(seed)))
+    sets = list(companions(pool, seed))
+    placed = [each for members in sets for each in members]
+    assert len(set(placed)) == len(placed) > 170
+    assert list(companions(reversed(pool), seed)) == sets
+    for members in sets:
+        for measure in range(2):
+            twins = [[m.profile.sizes[measure][m is not own] for m in members] for own in members]
+            assert len({tuple(map(sorted(values).index, values)) for values in twins}) == 1
+
+
+def test_a_new_defect_disturbs_few_sets():
+    pool = list(entrants(400, random.Random(0)))
+    sets = [set(companions(pool[:count], 0)) for count in range(380, 401)]
+    lost = [len(sets[number] - sets[number + 1]) for number in range(20)]
+    assert sum(lost) / len(lost) < 0.06 * len(sets[0])
+
+
+CART = """
+class Cart:
+    def add(self, line):
+        if line.count > 0:
+            self.lines.append(line)
+        self.store(line, False)
+        return len(self.lines)
+"""
+TEST = {"tests/test_cart.py": "def test_add():\n    assert Cart().add(1) == 1\n"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_shown"),
+    [
+        ("> 0", ">= 1 and line.price", True),
+        ("False", "True", False),
+        ("self.store", "self.persist", False),
+        ("        return", "        self.notify()\n        return", False),
+        ("len(self.lines)", "len(self.lines) + self.extras", False),
+    ],
+)
+def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_shown):
+    assert bool(build_exhibit(*mined(CART, old, new, added=TEST), None, 0)) == is_shown
+
+
+def test_a_fix_that_its_tests_do_not_bear_out_is_not_reviewed():
+    defect, context = mined(CART, "> 0", "> 1", added=TEST)
+    assert build_exhibit(defect, context, None, 0)
+    assert not build_exhibit(defect, context, Proof(defect_id=defect.id, status="unproved"), 0)
