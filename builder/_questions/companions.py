@@ -1,7 +1,7 @@
 """Groups exhibits in fours, so that no count of their parts tells which one is faulty."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from builder._records.exhibits import Profile
 _SET_SIZE = 4
 # Companions are sought among so many neighbours in time. Each round takes the best sets first, and
 # leaves the rest to the next, so a new defect changes only a few sets near it.
-_NEIGHBOURS = 12
+_NEIGHBOURS = 16
 _ROUNDS = 3
+_AMPLE_CHANCES = 8
 _LOTS = 65_521
 _OWN_WORDS = 1000
 
@@ -45,10 +46,14 @@ def _take_sets(waiting: list[Entrant], seed: int) -> Iterator[tuple[Entrant, ...
         lots = [int(digest(str(seed), each.defect_id)[:8], 16) for each in waiting]
         possible = list(_possible_sets(waiting))
         chances = Counter(number for _, four in possible for number in four)
-        # Those with the fewest chances go first, or the others would use up their companions.
+        # The fewest cues go first, but so do members with few chances, which are soon used up.
         ranked = sorted(
-            (min(chances[n] for n in four), swaps, sum(lots[n] for n in four) % _LOTS, four)
-            for swaps, four in possible
+            (
+                cues + min(_AMPLE_CHANCES, *map(chances.__getitem__, four)),
+                sum(lots[n] for n in four) % _LOTS,
+                four,
+            )
+            for cues, four in possible
         )
         taken: set[int] = set()
         for *_, four in ranked:
@@ -61,33 +66,41 @@ def _take_sets(waiting: list[Entrant], seed: int) -> Iterator[tuple[Entrant, ...
 
 
 def _possible_sets(waiting: Sequence[Entrant]) -> Iterator[tuple[int, tuple[int, ...]]]:
-    """Each set that is allowed, with how often a trait would change the order of two members."""
+    """Each set that is allowed, with the number of its cues."""
     profiles = [each.profile for each in waiting]
-    costs = [
-        {
-            other: _swaps(one.traits, profiles[other].traits)
-            for other in range(number + 1, min(number + 1 + _NEIGHBOURS, len(profiles)))
-            if one.heading != profiles[other].heading
-            and not _swaps(one.sizes, profiles[other].sizes)
-        }
-        for number, one in enumerate(profiles)
-    ]
-    for first, later in enumerate(costs):
-        for b, c, d in combinations(later, _SET_SIZE - 1):
-            if c in costs[b] and d in costs[b] and d in costs[c]:
+    below: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for number, one in enumerate(profiles):
+        for later, other in enumerate(profiles[number + 1 : number + 1 + _NEIGHBOURS], number + 1):
+            if one.heading != other.heading and None not in map(_order, one.sizes, other.sizes):
+                orders = list(map(_order, one.traits, other.traits))
+                below[number][later] = _bits(order in (-1, 0) for order in orders)
+                below[later][number] = _bits(order in (0, 1) for order in orders)
+    for first, profile in enumerate(profiles):
+        for b, c, d in combinations([n for n in below[first] if n > first], _SET_SIZE - 1):
+            if c in below[b] and d in below[b] and d in below[c]:
                 four = (first, b, c, d)
                 size = sum(profiles[number].characters for number in four)
+                cues = 2 * len(profile.traits) - _steady_ends(below, four)
                 if size + _OWN_WORDS <= _limits.PROMPT_CHARACTERS:
-                    yield sum(costs[x][y] for x, y in combinations(four, 2)), four
+                    yield cues, four
 
 
-def _swaps(one: Sequence[tuple[float, float]], other: Sequence[tuple[float, float]]) -> int:
-    """By how many measures two functions are not in the same order in every twin."""
-    return sum(
-        not _order(faulty, other_fixed) == _order(fixed, other_fixed) == _order(fixed, other_faulty)
-        for (faulty, fixed), (other_faulty, other_fixed) in zip(one, other, strict=True)
-    )
+def _steady_ends(below: Mapping[int, Mapping[int, int]], four: tuple[int, ...]) -> int:
+    """Of "has the least" and "has the most" of each trait, how many pick alike in every twin."""
+    least = most = 0
+    for one in four:
+        x, y, z = (other for other in four if other != one)
+        least |= below[one][x] & below[one][y] & below[one][z]
+        most |= below[x][one] & below[y][one] & below[z][one]
+    return least.bit_count() + most.bit_count()
 
 
-def _order(one: float, other: float) -> int:
-    return (one > other) - (one < other)
+def _order(one: tuple[float, float], other: tuple[float, float]) -> int | None:
+    """How two functions compare by a measure, or None if that is not the same in every twin."""
+    pairs = ((one[0], other[1]), (one[1], other[1]), (one[1], other[0]))
+    first, *rest = ((left > right) - (left < right) for left, right in pairs)
+    return first if rest == [first, first] else None
+
+
+def _bits(flags: Iterable[bool]) -> int:
+    return sum(flag << number for number, flag in enumerate(flags))

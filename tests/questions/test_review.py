@@ -98,7 +98,7 @@ def test_a_new_defect_disturbs_few_sets():
     pool = list(entrants(400, random.Random(0)))
     sets = [set(companions(pool[:count], 0)) for count in range(380, 401)]
     lost = [len(sets[number] - sets[number + 1]) for number in range(20)]
-    assert sum(lost) / len(lost) < 0.06 * len(sets[0])
+    assert sum(lost) / len(lost) < 5 < len(sets[0]) / 15
 
 
 CART = """
