@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from builder._questions.case import Case
 from builder._records import Definition, Version
+from builder._records.context import CONSTRUCTORS
 from builder._syntax.lines import tokens
 
 _DEFINITION_CHARACTERS = 5000
@@ -21,8 +22,14 @@ def around(case: Case, version: Version, options: Sequence[str] = ()) -> list[De
     callees.sort(key=lambda each: each.name not in pressing)
     route = case.symptom.route or ()
     on_the_way = _names(each.text for each in route)
-    beside = [each for each in case.definitions("sibling", "neighbour") if each.name in on_the_way]
-    shown = that_fit(case, [*route, *callees, *beside], _DEFINITION_CHARACTERS)
+    beside = [
+        each
+        for each in case.definitions("sibling", "tested", "neighbour")
+        if each.name in on_the_way
+    ]
+    named = _names([case.symptom.quoted]).union(CONSTRUCTORS)
+    tested = [d for d in case.definitions("tested", "sibling", "caller") if d.name in named]
+    shown = that_fit(case, [*route, *callees, *tested, *beside], _DEFINITION_CHARACTERS)
     return shown + constants(case, [*version, *(each.text for each in shown)])
 
 

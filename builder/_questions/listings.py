@@ -8,13 +8,13 @@ from builder._privacy import scrubbed
 from builder._questions.printing import dedented, fenced
 from builder._questions.titles import without_telling_title
 from builder._records import Context, Defect, Definition, RegressionTest
+from builder._records.context import CONSTRUCTORS
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import Language, language_named, language_of
 
 _HELPER_CHARACTERS = 2500
 _NUMBERED = re.compile(r"(?i)(?<![a-z])((?:test_?)?(?:issue|bug|gh|ticket|pr))[-_ #]*\d{2,}")
 _TICKET_IN_NAME = re.compile(r"(?<=\b[Tt]est)(\w*?)_?\d{3,}")
-_CONSTRUCTORS = frozenset({"__init__", "__new__", "__construct", "constructor", "initialize"})
 
 
 class Helpers(NamedTuple):
@@ -81,7 +81,7 @@ def _calls(path: str, code: str, symbol: str) -> bool:
     *owners, name = symbol.replace("::", ".").split(".")
     code = _body(code)
     # A constructor or an operator is reached through its class.
-    if owners and (name in _CONSTRUCTORS or name.endswith("__")):
+    if owners and (name in CONSTRUCTORS or name.endswith("__")):
         name = owners.pop()
     # A method's name alone may be that of another class's.
     if owners and owners[-1] not in _names(code):

@@ -2,6 +2,8 @@
 
 from builder._records.base import Record
 
+CONSTRUCTORS = ("__init__", "__new__", "__construct", "constructor", "initialize")
+
 
 class Definition(Record, frozen=True, kw_only=True):
     """A function near the defect."""
@@ -11,10 +13,10 @@ class Definition(Record, frozen=True, kw_only=True):
     name: str
     start_line: int
     text: str
-    # "callee" and "caller" of the faulty function; "sibling", called by a caller; "neighbour" in
-    # the file; or "added", which only the fixed code calls. These stand as they do in the fix:
-    # a "constant" of the file, and a whole regression "test" and its "helper", which both have the
-    # test's name as their symbol.
+    # As they stood before the fix: "callee" and "caller" of the faulty function; "sibling", called
+    # by a caller; "tested", which a regression test also calls; and "neighbour" in the file.
+    # As they stand in the fix: "added", which only the fixed code calls; a "constant" of the file;
+    # and a whole regression "test" and its "helper", which have the test's name as their symbol.
     relation: str
 
 

@@ -1,3 +1,7 @@
+from pathlib import Path
+
+import pytest
+
 from builder._defects.context.project import _nearest_first
 from tests.support.questions import mined
 
@@ -45,3 +49,26 @@ def test_files_are_searched_from_the_nearest_folder_outwards():
     paths = ["a/b/c/x.py", "a/b/x.py", "a/b.py", "a/b0/x.py", "a/x.py", "a.py", "a0/x.py"]
     assert list(_nearest_first(reversed(paths), "a/b/x.py")) == paths
     assert list(_nearest_first(paths, "a.py")) == sorted(paths)
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "other"),
+    [
+        ("a/use.py", "def f(x):\n    return type(x) + 1\n", "class Use:\n  def type(self): pass\n"),
+        (
+            "a/use.py",
+            "def f(x):\n    return x.to_text() + 1\n",
+            "class Stranger:\n    def to_text(self):\n        pass\n",
+        ),
+        (
+            "a/Use.java",
+            "class Use {\n  Tree t;\n  int f(Map m) {\n    return m.getSize() + 1;\n  }\n}\n",
+            "class Tree {\n  int getSize() { return 0; }\n}\n",
+        ),
+    ],
+    ids=["a method for a built-in", "of a class that is never named", "of another declared type"],
+)
+def test_a_namesake_is_no_callee(path, code, other):
+    others = {f"a/Tree{Path(path).suffix}": other}
+    _, context = mined(code, "+ 1", "+ 2", path=path, others=others)
+    assert not [each for each in context.definitions if each.relation == "callee"]

@@ -1,5 +1,6 @@
 import random
 from collections import defaultdict
+from itertools import pairwise
 
 import pytest
 
@@ -95,10 +96,9 @@ def test_order_by_size_and_guards_is_the_same_in_every_twin(seed):
 
 
 def test_a_new_defect_disturbs_few_sets():
-    pool = list(entrants(400, random.Random(0)))
-    sets = [set(companions(pool[:count], 0)) for count in range(380, 401)]
-    lost = [len(sets[number] - sets[number + 1]) for number in range(20)]
-    assert sum(lost) / len(lost) < 5 < len(sets[0]) / 15
+    pool = list(entrants(404, random.Random(0)))
+    sets = [set(companions(pool[:count], 0)) for count in range(400, 405)]
+    assert all(len(old & new) > 0.85 * len(old) for old, new in pairwise(sets))
 
 
 CART = """

@@ -7,8 +7,9 @@ from itertools import islice
 
 from builder._defects.context.declarations import declared_name, lines_in_scope, statement_at
 from builder._defects.context.helpers import test_definitions
-from builder._defects.context.project import Found, Project
+from builder._defects.context.project import Found, Project, owner_of
 from builder._records import Context, Defect, Definition, Objects
+from builder._records.context import CONSTRUCTORS
 from builder._syntax.calls import Usage, calls_of
 from builder._syntax.languages import Language, language_named
 from builder._syntax.outline import Span
@@ -17,7 +18,7 @@ from builder._syntax.tree import parse_function
 
 _LONGEST_DEFINITION = 120
 _CALLEES, _CALLERS, _SIBLINGS = 12, 4, 4
-_CALLS = 24
+_CALLS, _TESTED = 24, 6
 _LONGEST_CONSTANT = 25
 _CONSTANT = re.compile(r"^_*[A-Z][A-Z_\d]+$|^_[a-z]|(?i:_re|regexp?|pattern)$")
 _INFERRED = ("var", "auto", "auto&", "auto*")
@@ -98,6 +99,19 @@ class _Gathering:
     def take(self, candidates: Iterator[Found], relation: str, most: int) -> list[Found]:
         return list(islice((found for found in candidates if self.add(found, relation)), most))
 
+    def called_by_tests(self, defect: Defect) -> Iterator[Found]:
+        """Of the faulty function's own class or file, with the constructor of that class."""
+        file, owner = self.project.file(defect.path), owner_of(defect.symbol)
+        code = " ".join(test.text for test in defect.tests if test.name)
+        names = dict.fromkeys(re.findall(r"(\w+)\(", code))
+        if owner.rpartition(".")[2] in names:
+            names |= dict.fromkeys(CONSTRUCTORS)
+        for name in (each for each in names if each in file.text):
+            spans = [span for span in file.functions_named(name) if not span.is_test]
+            spans = [span for span in spans if owner_of(span.symbol) in ("", owner)]
+            if len(spans) == 1:
+                yield Found(defect.path, file, spans[0])
+
     def neighbours(self, defect: Defect) -> Iterator[Found]:
         file = self.project.file(defect.path)
         first, last = defect.start_line - 1, defect.start_line + defect.before.count("\n")
@@ -120,6 +134,7 @@ def gather(defect: Defect, objects: Objects) -> Context:
         gathering.take(
             gathering.callees(caller.text, caller.path, caller.span.symbol), "sibling", _SIBLINGS
         )
+    gathering.take(gathering.called_by_tests(defect), "tested", _TESTED)
     gathering.take(gathering.neighbours(defect), "neighbour", 6)
     _add_what_the_fix_calls(gathering, defect, objects)
     constants = _constants(gathering, defect, objects)

@@ -1,0 +1,124 @@
+"""What a prompt shows of a regression test, and when `detect` may be asked with it."""
+
+import pytest
+
+from builder._questions import build_items
+from builder._questions.case import open_case
+from builder._questions.symptoms import singled_out
+from builder._records import CaseResult, Proof
+from builder._records.runs import Mutant, Outcome, Replacement, Run, Scenario, Table
+from tests.support.questions import case_of, mined
+
+CODE = """
+RATE = 3
+
+
+class Till:
+    def __init__(self, start):
+        self.start = start
+
+    def fee(self, count):
+        if count > 10:
+            return 0
+        return self.start + count * RATE
+
+    def bill(self, count):
+        return rounded(self.fee(count))
+
+
+def rounded(cents):
+    return cents - cents % 5
+"""
+FIX = ("> 10", ">= 10")
+PATH = "tests/test_till.py"
+
+
+def case_with(test, before="", others=None, fix=FIX):
+    others = {PATH: before} | (others or {})
+    return case_of(CODE, *fix, others=others, added={PATH: f"{before}\n{test}\n"})
+
+
+def detects(test, fix=FIX):
+    items = build_items(*mined(CODE, *fix, added={PATH: test}), None, 0)
+    return [item for item in items if item.task == "detect"]
+
+
+def test_helpers_fixtures_and_constants_are_shown_and_nothing_else():
+    before = "START = 7\nOTHER = 1\n\ndef check(till):\n    assert till.fee(10) == 0\n"
+    conftest = "@pytest.fixture\ndef till():\n    return Till(2)\n\ndef unused():\n    pass\n"
+    test = "def test_ten(till):\n    till.start = START\n    check(till)"
+    symptom = case_with(test, before, {"tests/conftest.py": conftest}).symptom
+    assert symptom.can_be_followed
+    assert all(text in symptom.text for text in ("START = 7", "def check(", "return Till(2)"))
+    assert "OTHER" not in symptom.text
+    assert "unused" not in symptom.text
+
+
+def test_the_set_up_of_the_own_class_is_shown_and_not_that_of_another():
+    before = "".join(
+        f"class Test{name}:\n    def setUp(self):\n        self.till = Till({start})\n\n"
+        for name, start in (("One", 1), ("Two", 2))
+    )
+    text = case_with("    def test_ten(self):\n        assert self.till.fee(10) == 0", before)
+    assert "Till(2)" in text.symptom.text
+    assert "Till(1)" not in text.symptom.text
+
+
+def test_a_helper_that_is_too_long_to_show_leaves_nothing_to_follow():
+    before = "def check(till):\n" + "    assert till.fee(10) == 0\n" * 130
+    assert not case_with("def test_ten():\n    check(Till(1))", before).symptom.can_be_followed
+
+
+def test_only_the_tests_that_reach_the_fault_are_shown():
+    tests = "def test_a():\n    assert other(1)\n\ndef test_b():\n    assert Till(1).fee(10) == 0"
+    assert "other(1)" not in case_with(tests).symptom.text
+
+
+def test_the_assertion_that_failed_is_named_even_if_it_is_old():
+    old = "def test_fees():\n" + "".join(f"    assert Till({n}).fee(10) < 99\n" for n in range(30))
+    new = old + "    assert Till(1).fee(10) == 0\n"
+    defect, context = mined(CODE, *FIX, others={PATH: old}, added={PATH: new})
+    scenario = Scenario(kind="test", path=PATH, test=f"{PATH}::test_fees[small]")
+    edit = Replacement(path=defect.path, start_line=8, old=defect.after, new=defect.before)
+    bug, line = Mutant(origin="bug", replacements=(edit,)), "assert Till(4).fee(10) < 99"
+    outcome = Outcome(status="failed", text="AssertionError", line=line)
+    run = Run(environment="", mutant=bug.id, scenario=scenario.id, outcome=outcome)
+    failed = CaseResult(test=scenario.test, passed=False, failure="AssertionError")
+    proof = Proof(defect_id=defect.id, status="proved", fail_to_pass=(failed,))
+    table = Table(mutants=(Mutant(origin="fix"), bug), scenarios=(scenario,), runs=(run,))
+    text = open_case(defect, context, proof, 0, table).symptom.text
+    assert f"It fails at `{line}` with" in text
+    assert text.count(line) == 2
+    assert "The case that runs is `small`." in text
+
+
+def test_detect_shows_all_that_stands_between_the_test_and_the_answer():
+    items = detects("def test_ten():\n    assert Till(1).bill(10) == 0\n")
+    assert len(items) >= 2
+    for item in items:
+        assert all(f in item.question for f in ("def bill", "def rounded", "__init__", "RATE = 3"))
+        assert item.choices[item.answer].startswith("No") == (
+            ">= 10" in item.question or "10 <=" in item.question
+        )
+
+
+@pytest.mark.parametrize(
+    ("test", "fix"),
+    [
+        ("assert checkout([1]) == 0", FIX),
+        ("assert Till(1).fee(77) == 0", ("> 10", "> 10 or count == 77")),
+        ("assert Till(1).fee(0) == 0", ("count * RATE", "count * self.discount")),
+        (
+            "assert Till(1).fee(0) == 0",
+            ("if count", "if not count:\n            return 0\n        if count"),
+        ),
+    ],
+    ids=["no way to the fault", "a number to search for", "unseen state", "twice the guards"],
+)
+def test_detect_is_not_asked_if_it_cannot_be_worked_out_or_needs_no_thought(test, fix):
+    assert not detects(f"def test_it():\n    {test}\n", fix)
+
+
+def test_a_word_singles_out_only_the_option_that_alone_has_it():
+    options = ["price = coupon.value", "price = basket.total", "basket.clear()"]
+    assert singled_out("the coupons in a basket", options) == {0}
