@@ -123,7 +123,7 @@ def _read(folder: Path, path: str) -> bytes | None:
         if not _is_direct(folder, path) or not (folder / path).is_file():
             return None
         with (folder / path).open("rb") as file:
-            return file.read(SANDBOX_OUTPUT_BYTES)
+            return file.read(min(os.fstat(file.fileno()).st_size, SANDBOX_OUTPUT_BYTES))
     except (OSError, ValueError):
         return None
 

@@ -20,6 +20,7 @@ HUNG = "The test does not finish."
 _FAILING = ("failed", "hung")
 # No language parses this, so whatever loads the file fails.
 _FORCED_FAILURE = b"\n)]} builder forces a failure {[(\n"
+_ANOTHER_CHANGE = "the tests fail because of another change in the commit"
 _UNFINISHED = "the tests did not finish"
 # The most edits that are left out in turn, where that costs no build and where it does.
 _PARTIAL_FIXES = {False: 12, True: 3}
@@ -87,14 +88,14 @@ class _Search:
         if not (failures := self._failures(after, first, selection, before)):
             raise _NoProofError(4, "unknown", doubt) if doubt else _why_none_fails(after, first)
         try:
-            return self._confirm(selection, before, failures, after)
+            return self._confirm(selection, before, failures)
         except _UnsteadyError:
             # They may need the tests before them, or change their names from run to run.
             self._workspace.whole_files = True
             whole = Selection(files=self._workspace.only(list(failures), selection.files).files)
             after = self._run("the fix", {}, whole)
             failures = self._failures(after, self._run("before", before, whole), whole, before)
-            return self._confirm(whole, before, failures, after)
+            return self._confirm(whole, before, failures)
 
     def unnoticed(self, verdict: _NoProofError) -> _NoProofError | None:
         """A test that fails before the fix shows that it runs our checkout. Here none did."""
@@ -142,22 +143,17 @@ class _Search:
         return {test: failures[test] for test in kept}
 
     def _confirm(
-        self, selection: Selection, before: Changes, first: Outcomes, after: Report
+        self, selection: Selection, before: Changes, first: Outcomes
     ) -> tuple[Proof, Table]:
-        """Keeps the tests that fail twice, pass twice, and fail for the faulty functions alone."""
+        """Keeps the tests that fail twice on the bug, and pass twice on the fix."""
         workspace = self._workspace
         narrow = workspace.only(list(first), selection.files)
-        second = self._outcomes("before, again", before, narrow, list(first), 1) if first else {}
-        if not (tests := [t for t in second if second[t].status == first[t].status]):
+        if not first:
             raise _UnsteadyError
-        stable = {t: replace(first[t], text=common(first[t].text, second[t].text)) for t in tests}
-        bug, alone = self._bug(before, stable, narrow)
+        bug, alone = self._bug(before, first, narrow)
         again = self._run("the fix, again", {}, narrow, 1)
-        if not (tests := [test for test in tests if again.outcome(test).status == "passed"]):
+        if not (tests := [test for test in alone if again.outcome(test).status == "passed"]):
             raise _UnsteadyError
-        if not (tests := [test for test in tests if test in alone]):
-            reason = "the tests fail because of another change in the commit"
-            raise _NoProofError(6, "unproved", reason)
         narrow = workspace.only(tests, selection.files)
         workspace.test_files = narrow.files
         scenarios = [workspace.scenario(test, narrow.files) for test in tests]
@@ -181,31 +177,39 @@ class _Search:
         )
         return proof, table
 
-    def _bug(self, before: Changes, stable: Outcomes, narrow: Selection) -> tuple[Mutant, Outcomes]:
+    def _bug(self, before: Changes, parent: Outcomes, narrow: Selection) -> tuple[Mutant, Outcomes]:
         """The smallest mutant that fails as the parent does, or else one that fails somehow."""
         fallback: tuple[Mutant, Outcomes] | None = None
-        tests = list(stable)
+        tests, verdict = list(parent), None
         for bug in self._bugs:
-            if (changes := self._changes(bug)) == before:
-                return bug, stable
-            report = self._run("the faulty functions", changes, narrow)
-            failures = _failing(report, tests)
-            if all(report.outcome(test).status == "passed" for test in tests):
-                return bug, {}
-            alike = {t: stable[t] for t in failures if _is_alike(failures[t], stable[t])}
-            if alike:
-                again = self._outcomes("the faulty functions, again", changes, narrow, tests, 1)
-                return bug, {test: alike[test] for test in alike if test in again}
-            if failures:
-                fallback = bug, failures
-        if not fallback:
-            raise _NoProofError(6, "unknown", "the faulty functions do not load in the fixed code")
-        bug, first = fallback
-        again = self._outcomes("the faulty functions, again", self._changes(bug), narrow, tests, 1)
-        return bug, {
-            test: replace(first[test], text=common(first[test].text, again[test].text))
-            for test in first.keys() & again.keys()
-        }
+            changes, first = self._changes(bug), parent
+            if changes != before:
+                report = self._run("the bug", changes, narrow)
+                if not (first := _failing(report, tests)):
+                    if all(report.outcome(test).status == "passed" for test in tests):
+                        verdict = _NoProofError(6, "unproved", _ANOTHER_CHANGE)
+                        break
+                    continue
+            second = self._outcomes("the bug, again", changes, narrow, tests, 1)
+            stable = {
+                test: replace(first[test], text=common(first[test].text, second[test].text))
+                for test in second
+                if test in first and first[test].status == second[test].status
+            }
+            if not stable:
+                raise _UnsteadyError
+            if alike := {
+                test: each for test, each in stable.items() if _is_alike(parent[test], each)
+            }:
+                return bug, alike
+            fallback = bug, stable
+        if fallback and not verdict:
+            return fallback
+        if not self._outcomes("before, again", before, narrow, tests, 1):
+            raise _UnsteadyError
+        raise verdict or _NoProofError(
+            6, "unknown", "the faulty code does not load in the fix's tree"
+        )
 
     def _changes(self, mutant: Mutant) -> Changes:
         return versions.changes(mutant, self._workspace.project.checkout.fixed)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import IO
 
 import psutil
@@ -48,6 +49,8 @@ class Watchdog:
         self._pid, self._output, self._seconds = pid, output, seconds
         self._started = self._looked = time.monotonic()
         self._spent = 0.0
+        self._ours: dict[int, psutil.Process] = {}
+        self._others: set[int] = set()
         # A warm process has a past, which the first look subtracts.
         self._cpu = 0.0 if is_new else None
 
@@ -57,9 +60,7 @@ class Watchdog:
     def exceeded(self) -> str:
         """The limit that has been passed, or ""."""
         check_deadline()
-        processes = []
-        with suppress(psutil.Error):
-            processes = psutil.Process(self._pid).children(recursive=True)
+        processes = self._processes()
         cpu, memory, written, is_running = 0.0, 0, 0, False
         for process in processes:
             with suppress(psutil.Error), process.oneshot():
@@ -78,6 +79,27 @@ class Watchdog:
             or self._looked - self._started > _WALL_FACTOR * self._seconds + 60,
         }
         return next((limit for limit, is_passed in passed.items() if is_passed), "")
+
+    def _processes(self) -> list[psutil.Process]:
+        """The command's processes. Each of the machine's is asked only once for its parent."""
+        alive = set(psutil.pids())
+        self._others &= alive
+        new = {}
+        for pid in alive - self._others - self._ours.keys():
+            with suppress(OSError, IndexError):
+                status = Path(f"/proc/{pid}/stat").read_bytes()
+                new[pid] = int(status.rpartition(b")")[2].split()[1])
+        while born := [p for p in new if new[p] == self._pid or new[p] in self._ours]:
+            for pid in born:
+                del new[pid]
+                with suppress(psutil.Error):
+                    self._ours[pid] = psutil.Process(pid)
+        # One whose parent has just ended is on neither side, and is asked again next time.
+        while born := [p for p in new if not new[p] or new[p] in self._others]:
+            self._others.update(born)
+            new = {pid: parent for pid, parent in new.items() if pid not in self._others}
+        self._ours = {pid: process for pid, process in self._ours.items() if pid in alive}
+        return list(self._ours.values())
 
     def _count(self, cpu: float, is_running: bool) -> None:
         now = time.monotonic()

@@ -227,7 +227,7 @@ def test_a_warm_process_ends_every_mutant_as_a_fresh_one_does(book, monkeypatch)
         for edit in edits
     ]
     runner, asked = book.workspace.runner, []
-    book.workspace.run([book.table.fix] * 3, book.table.tests)
+    book.workspace.run([book.table.fix] * 4, book.table.tests)
     cold = runner._cold[0].run
     monkeypatch.setattr(runner._cold[0], "run", lambda *a, **k: asked.append(1) or cold(*a, **k))
     warm = book.workspace.run(mutants, book.table.tests, trace=True)
@@ -260,16 +260,16 @@ def test_programs_give_what_they_observe(book):
         Scenario(kind="variation", path=TEST, test=name, source=PROGRAM)
         for name in ("endless", "last", "hash")
     ]
-    mutants = [book.table.fix, book.table.bug] * 2  # The later ones run warm.
+    mutants = [book.table.fix, book.table.bug] * 3  # The later ones run warm.
     runs = book.workspace.run(mutants, scenarios, trace=True, seconds=0.1)
     assert [(run.outcome.status, run.outcome.text[:10]) for run in runs[1::3]] == [
         ("passed", "yy"),
         ("failed", "IndexError"),
-    ] * 2
+    ] * 3
     assert {run.outcome.status for run in runs[::3]} == {"hung"}
-    assert runs[1].reached == runs[7].reached == {"book.py": (16, 17, 21)}
+    assert runs[1].reached == runs[13].reached == {"book.py": (16, 17, 21)}
     [again] = book.workspace.run(mutants[:1], scenarios[2:], repeat=1)
-    assert runs[2].outcome == runs[8].outcome != again.outcome
+    assert runs[2].outcome == runs[14].outcome != again.outcome
 
 
 def test_a_skipped_regression_test_leaves_the_verdict_open(tmp_path, prove):

@@ -22,7 +22,7 @@ _START = (
     " del sys.path[1]; main(sys.argv[1])"
 )
 # A warm server costs about as much as this many runs from a cold one.
-_RUNS_BEFORE_WARM = 2
+_RUNS_BEFORE_WARM = 3
 _WARM_SERVERS = 3
 _TEST_NAME = re.compile(r"test.*\.py|.*_tests?\.py")
 _TEST_CODE = re.compile(r"(?m)^\s*(async )?def test|^class \w+\(.*Test")

@@ -7,6 +7,7 @@ tests are collected, and serves the mutants that can be swapped in.
 from __future__ import annotations
 
 import gc
+import importlib
 import os
 import shutil
 import signal
@@ -49,7 +50,10 @@ def main(mode: str) -> None:
 
 def _preload() -> bool:
     try:
-        from . import plugin  # noqa: F401
+        from _pytest.config import default_plugins
+
+        for name in ("pdb", f"{__package__}.plugin", *(f"_pytest.{n}" for n in default_plugins)):
+            importlib.import_module(name)
     except Exception:
         return False
     files = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
