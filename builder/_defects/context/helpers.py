@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
-from pathlib import PurePosixPath
 
 from builder._defects.context.declarations import (
     MOST_LINES,
@@ -126,16 +126,22 @@ class _Search:
 
     def _elsewhere(self, name: str, is_fixture: bool) -> list[tuple[str, SourceFile, Span]]:
         """The one function of that name among the test files that this one can see."""
-        home, text = PurePosixPath(self._test.path), self._file.text
-        is_imported = re.search(rf"\b{name}\b(?![(<])", text)
+        home, text = self._test.path.rpartition("/")[0], self._file.text
+        is_imported = re.search(rf"{name}\b(?![(<])", text)
         found = []
-        for path in self._project.paths_naming(name):
-            folder = PurePosixPath(path).parent
-            is_shared = is_fixture and stem_of(path) == b"conftest" and folder in home.parents
-            is_beside = folder == home.parent and is_distinctive(name) and not is_imported
-            is_named = re.search(rf"[./ ]{re.escape(stem_of(path).decode())}\b(?![.(]\w*\()", text)
-            if path != self._test.path and (is_shared or is_beside or (is_named and is_imported)):
+        for path in self._project.paths:
+            folder, stem = path.rpartition("/")[0], stem_of(path).decode()
+            is_shared = is_fixture and stem == "conftest" and f"{home}/".startswith(folder)
+            is_beside = folder == home and not is_imported and is_distinctive(name)
+            is_seen = is_shared or is_beside or (is_imported and stem in _modules_named(text))
+            if is_seen and path != self._test.path and self._project.mentions(path, name):
                 file = self._project.file(path)
                 spans = file.functions_named(name)
                 found += [(path, file, span) for span in spans if is_beside or span.symbol == name]
         return found if len(found) == 1 else []
+
+
+@lru_cache(maxsize=4)
+def _modules_named(text: str) -> set[str]:
+    """The words of a file that could name a module that it imports."""
+    return set(re.findall(r"[./ ]([\w-]++)(?![.(]\w*\()", text))

@@ -109,7 +109,7 @@ class Project:
         self._blobs = objects.files(commit)
         paths = _nearest_first(self._blobs, home)
         sources = (p for p in paths if p.endswith(extensions) and file_role(p) == role)
-        self._paths = list(islice(sources, most_files))
+        self.paths = list(islice(sources, most_files))
 
     def _bytes(self, path: str) -> bytes:
         return _BLOBS.read(self._blobs.get(path, ""), self._objects)
@@ -119,9 +119,8 @@ class Project:
         language = self._language if same else language_of(path) or self._language
         return _source_file(language, self._bytes(path))
 
-    def paths_naming(self, name: str) -> list[str]:
-        word = name.encode()
-        return [path for path in self._paths if word in self._bytes(path)]
+    def mentions(self, path: str, name: str) -> bool:
+        return name.encode() in self._bytes(path)
 
     def definition(self, call: Usage, user: str, caller: str, declared: str = "") -> Found | None:
         """The function that a call reaches from file `user` and symbol `caller`, if that is sure.
@@ -174,7 +173,7 @@ class Project:
         defines = re.compile(re.escape(word) + rb"(?<=[ *&:\n]" + re.escape(word) + rb")\b")
         homes = [
             (not mentioned, path)
-            for path in self._paths
+            for path in self.paths
             if path != user and word in self._bytes(path) and defines.search(self._bytes(path))
             if (mentioned := stem_of(path) in text) or is_distinctive(name)
         ]
@@ -186,7 +185,7 @@ class Project:
         word = name.encode()
         others = [
             path
-            for path in self._paths
+            for path in self.paths
             if path != home and word in self._bytes(path)
             if is_distinctive(name) or stem_of(home) in self._bytes(path)
         ]
