@@ -4,6 +4,6 @@ from builder._defects.drops import DROP_REASONS
 from builder._defects.isolate import isolate, screen
 
 # Raise this whenever the same commit would give another result.
-VERSION = 3
+VERSION = 4
 
 __all__ = ["DROP_REASONS", "VERSION", "isolate", "screen"]

@@ -83,7 +83,7 @@ def _place(file: ChangedFile, before: Span, after: Span) -> Place | None:
     if before.end - before.start > _limits.FUNCTION_LINES:
         raise DroppedError("function_too_long", before.symbol)
     old, new = (file.forest.parse(file.language, text) for text in (old_text, new_text))
-    if old is None or new is None:
+    if old is None or new is None or old.unparsed != new.unparsed:
         raise DroppedError("unparsable", before.symbol)
     fix = untangle(old, new, file.forest)
     if fix is None:

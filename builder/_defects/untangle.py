@@ -8,11 +8,12 @@ from rapidfuzz.distance import Indel
 
 from builder._defects.drops import DroppedError
 from builder._records import Edit
-from builder._syntax.canonical import behaviour, has_telling_word, is_logging
+from builder._syntax.canonical import behaviour, has_telling_word
 from builder._syntax.changes import Change, changes
 from builder._syntax.comments import uncommented
 from builder._syntax.languages import Language
 from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
+from builder._syntax.messages import is_logging
 from builder._syntax.scopes import bound_names, scopes_of
 from builder._syntax.tree import Forest, Function
 
@@ -73,7 +74,9 @@ def _smallest_fix(
         if text == after.text or _code(before.language, text) == _code(after.language, after.text):
             return after
         function = forest.parse(before.language, text)
-        return function if function and behaviour(function) == behaviour(after) else None
+        if function is None or function.unparsed != after.unparsed:
+            return None
+        return function if behaviour(function) == behaviour(after) else None
 
     for edit in list(edits):
         rest = [other for other in edits if other != edit]

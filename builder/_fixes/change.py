@@ -10,6 +10,7 @@ from builder import _limits
 from builder._fixes.message import Mention, mentions_in, words_in
 from builder._records import Commit, FileChange, Objects
 from builder._syntax import file_role
+from builder._syntax.messages import is_code
 
 # For each sign: the log-odds that training starts from, and what `explain` says.
 PATH_SIGNS = {
@@ -43,7 +44,10 @@ LINE_SIGNS = {
 
 _CHANGELOG = re.compile(r"(?i)change(?:s|log)|(?:^|/)(?:news|history|release.?notes)")
 _PROSE_FILE = re.compile(r"(?i)\.(?:md|mdx|rst|txt|adoc|apt)$|(?:^|/)(?:docs?/|[A-Z]+$)")
-_NOT_CODE = re.compile(r"$|#(?!\s*(?:if|el|def))|//|/\*|\*(?: |/|$)|(?:import|from|use|using) ")
+_NOT_CODE = re.compile(
+    r"$|#(?!\s*(?:if|el|def))|//|/\*|\*(?: |/|$)|(?:import|use|using|from \S+ import) "
+)
+_REPORTS = re.compile(r"(?i)raise|throw|err|exception|warn|log|print|msg|message|assert|panic")
 _PROSE = re.compile(r"\"[^\"]*\w \w[^\"]*\"|'[^']*\w \w[^']*'")
 _DEFINITION = re.compile(
     r"(?m)^(?:def|class|fn|func|function|pub|public|protected|export|interface)\b"
@@ -168,7 +172,12 @@ def _count(pattern: re.Pattern[str], lines: Sequence[str]) -> int:
 
 
 def _without_prose(lines: Sequence[str]) -> list[str]:
-    return sorted(_PROSE.sub('""', line) for line in lines)
+    return sorted(_PROSE.sub(_blanked, line) for line in lines)
+
+
+def _blanked(string: re.Match[str]) -> str:
+    is_reported = _REPORTS.search(string.string, 0, string.start())
+    return string[0] if is_code(string[0]) and not is_reported else '""'
 
 
 def test_signs(commit: Commit, objects: Objects) -> list[str]:

@@ -22,6 +22,8 @@ _DISCOUNT_FOR_UPKEEP = 0.3
 # How far against a fix a topic must lean, by its place, to be what the commit is about.
 _UPKEEP_LEANS = {"label": -2.0, "opening": -2.0, "object": -2.5}
 _FAULT_LEAN = 1.4
+_FEATURES = frozenset({"feat", "feature", "supporting", "addition"})
+_CHORES = frozenset({"testing", "tested", "documentation", "upkeep"})
 
 SIGNS = {"no_fault_named": (-0.5, "the subject names no fault"), **PATH_SIGNS, **LINE_SIGNS}
 
@@ -50,7 +52,7 @@ def first_look(commit: Commit, message: Message) -> Evidence:
         ]
         evidence |= _clues(merged, 1 / math.sqrt(commit.merge_size))
     # A merge of one commit names the fault as well as its subject could.
-    named = max((c.strength for name, c in evidence.items() if _names_fault(name)), default=0.0)
+    named = max((c.strength for name, c in evidence.items() if _is_of_fault(name)), default=0.0)
     if any(map(names_upkeep, said)):
         for name, clue in evidence.items():
             if topics()[name.partition(" ")[0]].lean > 0:
@@ -66,13 +68,29 @@ def closer_look(commit: Commit, objects: Objects) -> Evidence:
     return signs | _clues(changelog_mentions(commit, objects), 1.0)
 
 
-def _names_fault(name: str) -> bool:
+def _is_of_fault(name: str) -> bool:
     topic, _, place = name.partition(" in ")
     return place != "body" and topics()[topic].lean >= _FAULT_LEAN
 
 
 def names_upkeep(mention: Mention) -> bool:
     return topics()[mention.topic].lean <= _UPKEEP_LEANS.get(mention.place, -math.inf)
+
+
+def names_fault(message: Message) -> bool:
+    said = list(mentions(message))
+    is_named = any(topics()[mention.topic].lean >= _FAULT_LEAN for mention in said)
+    return is_named and not any(map(names_upkeep, said))
+
+
+def names_other_work(message: Message) -> bool:
+    return any(map(names_upkeep, mentions(message._replace(body=[]))))
+
+
+def names_new_feature(message: Message) -> bool:
+    """Adding a test or a changelog entry is none."""
+    named = {mention.topic for mention in mentions(message)}
+    return bool(named & _FEATURES) and named.isdisjoint(_CHORES)
 
 
 def _clues(said: Iterable[Mention], strength: float) -> Evidence:

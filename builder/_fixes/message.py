@@ -15,11 +15,16 @@ from builder._records import Record
 # What went wrong is said early. The rest is detail, and would cost time on every commit.
 _SUBJECT_CHARACTERS = 250
 _BODY_CHARACTERS = 600
+_SQUASH_CHARACTERS = 3000
 
 _TOKEN = re.compile(
     r"[A-Z]{2,12}-\d+|#\d+|\B-W[a-z][\w-]+|`[^`\n]{1,80}`|\w+(?:(?:'|\.|::)\w+)*(?:\(\))?|[,;(.]"
 )
 _MERGE = re.compile(r"Merged? (?:pull request #\d+ from [^/\s]+.|.*?branch '|in \S+)([^'\s]*).*")
+_SQUASH = re.compile(r"(?i)[#!]\d+\)\s*$|^squash|^merged? (?:pr|in|pull request|branch)\b")
+# Hosts list the squashed commits with stars, and git indents each under its date.
+_LISTED = re.compile(r"(?m)^(?:[*-] +|Date: .*\n\s+)(\S.*)")
+_PARAGRAPH = re.compile(r"(?m)^\r?\n(?![\w-]+-by:)(\w.*)")
 _PEOPLE = re.compile(r"\([^()]* via [^()]*\)|\(#\d+\)|(?i:contributed|patch) by .*|@\w+")
 _ISSUE_URL = re.compile(r"https?://\S+/(?:issues|browse)/\S+")
 _NOISE = re.compile(r"https?://\S+|^[A-Za-z]+(?:-[A-Za-z]+)+: .*|<!--.*|^\W*\[ \].*", re.MULTILINE)
@@ -137,6 +142,14 @@ def read_message(text: str) -> Message:
             labels += _TOKEN.findall(prefix[0])
             subject = subject[prefix.end() :]
     return Message(labels, words_in(subject), words_in(body))
+
+
+def squashed_subjects(text: str) -> list[str]:
+    """If a commit is a squashed merge, what its body says of the work that went into it."""
+    subject, _, body = text.lstrip()[:_SQUASH_CHARACTERS].partition("\n")
+    if listed := _LISTED.findall(body):
+        return listed if _SQUASH.search(subject) or _LISTED.match(body.lstrip("\r\n")) else []
+    return _PARAGRAPH.findall(body) if _SQUASH.search(subject) else []
 
 
 def _matches(words: list[str]) -> Iterator[tuple[str, int, int]]:

@@ -5,10 +5,26 @@ from functools import cache
 from importlib.resources import files
 
 import msgspec
+from msgspec.structs import replace
 
 from builder._fixes.change import only_tests_and_prose
-from builder._fixes.evidence import SIGNS, Evidence, closer_look, first_look
-from builder._fixes.message import Message, body_terms, read_message, subject_terms, topics
+from builder._fixes.evidence import (
+    SIGNS,
+    Evidence,
+    closer_look,
+    first_look,
+    names_fault,
+    names_new_feature,
+    names_other_work,
+)
+from builder._fixes.message import (
+    Message,
+    body_terms,
+    read_message,
+    squashed_subjects,
+    subject_terms,
+    topics,
+)
 from builder._records import Commit, Objects, Record, Verdict
 
 # A wrong label makes an unanswerable question, so a mere majority is not enough.
@@ -17,6 +33,8 @@ ACCEPTED = 0.65
 OPEN = (0.4, 0.85)
 # Evidence that weighs less is left out of the reasons.
 _WORTH_SAYING = 0.3
+# A longer branch mends its own mistakes along the way.
+_SQUASHED_COMMITS = 6
 
 _PLACES = {
     "label": "the subject's prefix",
@@ -56,6 +74,30 @@ def weigh(commit: Commit, objects: Objects, weights: Weights) -> Verdict:
         changed = "only tests and documentation" if commit.changes else "no file"
         return Verdict(is_fix=False, probability=0.0, reasons=(f"Against: it changes {changed}.",))
     message = read_message(commit.message)
+    verdict = _verdict(commit, message, objects, weights)
+    if verdict.is_fix or not (squashed := _squashed_fix(commit, message)):
+        return verdict
+    inner = _verdict(commit, squashed, objects, weights)
+    reasons = ("For: it is a squashed merge, whose body is read as its subject.", *inner.reasons)
+    return replace(inner, reasons=reasons) if inner.probability >= OPEN[1] else verdict
+
+
+def _squashed_fix(commit: Commit, message: Message) -> Message | None:
+    """The part of a squashed merge that names a fault, unless the whole had another aim."""
+    subjects = squashed_subjects(commit.message)
+    if not subjects or len(subjects) > _SQUASHED_COMMITS:
+        return None
+    if not commit.message.startswith("Squashed commit") and names_other_work(message):
+        return None
+    for part in map(read_message, subjects):
+        if names_fault(part):
+            return part
+        if names_new_feature(part):
+            break
+    return None
+
+
+def _verdict(commit: Commit, message: Message, objects: Objects, weights: Weights) -> Verdict:
     parts = _weighed(first_look(commit, message), weights) + _wording(message, weights)
     log_odds = weights.bias + sum(weight for weight, _ in parts)
     if OPEN[0] < probability_of(log_odds) < OPEN[1]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from builder._syntax.canonical import is_logging, messages_in, shape
+from builder._syntax.canonical import shape
 from builder._syntax.changes import Change
 from builder._syntax.lines import added_lines, line_hunks
+from builder._syntax.messages import is_logging, messages_in
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node, once_per_function
 

@@ -47,6 +47,8 @@ def valid(
     seen, unread = {behaviour(function), behaviour(unlike or function)}, unread_locals(function)
     for each in candidates:
         result = parse_function(function.language, each.result)
-        if result and behaviour(result) not in seen and unread_locals(result) <= unread:
+        if result is None or result.unparsed != function.unparsed:
+            continue
+        if behaviour(result) not in seen and unread_locals(result) <= unread:
             seen.add(behaviour(result))
             yield each

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from builder._syntax.calls import Usage, usage_at, usages_of
-from builder._syntax.canonical import messages_in
 from builder._syntax.lines import words
+from builder._syntax.messages import messages_in
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
 

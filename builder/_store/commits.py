@@ -133,7 +133,10 @@ class Source:
             )
             execute("INSERT OR IGNORE INTO unsettled VALUES (?)", self.repo)
             # A commit is examined again if it is now seen with another merge, or with its parent.
-            conflict = """DO UPDATE SET
+            # Rows stay in history's order, so those that follow a new one move to the end.
+            last = self._database.value("SELECT coalesce(max(rowid), 0) FROM commits")
+            conflict = f"""DO UPDATE SET
+                rowid = coalesce((SELECT max(rowid) + 1 FROM commits WHERE rowid > {last}), rowid),
                 version = iif(
                     (merge, parent_count) IS (excluded.merge, excluded.parent_count), version, ''),
                 (source, merge, parent_count) = (

@@ -1,12 +1,11 @@
 """Matches reverts with the commits that they take back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
 
 from builder._store.database import Database
 
-# A commit's time, then its place in history, which orders the commits of one second, then its id.
+# A commit's place in history, its time and its id. Clocks can be wrong, so the place comes first.
 _Moment = tuple[int, int, str]
 
 
@@ -15,10 +14,10 @@ def find_reverts(database: Database, repo: str) -> None:
     for table in ("taken_back", "undoings"):
         database.execute(f"DELETE FROM {table} WHERE repo = ?", repo)
     targets = _named_targets(database, repo)
-    for undoer, fix in _undoings(database, repo):
-        targets[undoer].append(fix)
-        database.execute("REPLACE INTO undoings VALUES (?, ?, ?)", repo, undoer[2], fix)
-    for commit, (time, _, revert) in _taken_back(database, repo, targets).items():
+    for undoer, undone in _undoings(database, repo, targets.keys()):
+        targets[undoer].append(undone)
+        database.execute("REPLACE INTO undoings VALUES (?, ?, ?)", repo, undoer[2], undone)
+    for commit, (_, time, revert) in _taken_back(database, repo, targets).items():
         database.execute("INSERT INTO taken_back VALUES (?, ?, ?, ?)", repo, commit, revert, time)
 
 
@@ -49,7 +48,7 @@ def _named_targets(database: Database, repo: str) -> defaultdict[_Moment, list[s
         CROSS JOIN commits m ON (m.repo, m.id) = (r.repo, r.commit_id) WHERE r.repo = ?""",
         repo,
     ):
-        revert = (time, place, commit)
+        revert = (place, time, commit)
         by_id = [database.value(with_prefix, repo, start, f"{start}g") for start in ids.split()]
         targets[revert] = (
             list(filter(None, by_id))
@@ -67,7 +66,7 @@ def _commits_by(database: Database, repo: str, mark: str) -> defaultdict[str, li
         AND {mark} IN (SELECT {mark} FROM reverts WHERE repo = ? AND {mark} != '')""",
         *(repo, repo),
     ):
-        found[value].append((time, place, commit))
+        found[value].append((place, time, commit))
     return found
 
 
@@ -75,26 +74,32 @@ def _latest_before(revert: _Moment, commits: list[_Moment]) -> list[str]:
     return [commit for _, _, commit in sorted(each for each in commits if each < revert)[-1:]]
 
 
-def _undoings(database: Database, repo: str) -> Iterator[tuple[_Moment, str]]:
-    """Commits that undo a fix, whatever their message says, each with that fix.
+def _undoings(
+    database: Database, repo: str, reverts: Iterable[_Moment]
+) -> Iterator[tuple[_Moment, str]]:
+    """Commits that undo a fix or a revert, whatever their message says, each with what it undoes.
 
     They put its files back as they were, or they pass for a fix whose fingerprint is the first
     one's with its halves, for the faulty and the fixed code, swapped.
     """
-    fixes = defaultdict(list)
-    opposites = []
-    for change, fingerprint, time, place, commit in database.rows(
-        """SELECT change, fingerprint, committed_at, m.rowid, id FROM candidates c
-        CROSS JOIN commits m ON (m.repo, m.id) = (c.repo, c.commit_id) WHERE c.repo = ?""",
+    revert_ids = {commit for _, _, commit in reverts}
+    # The latest fix, and the latest commit that took something back, with each mark.
+    fixes: dict[str, str] = {}
+    undoers: dict[str, str] = {}
+    for place, time, commit, change, undoes, fingerprint in database.rows(
+        """SELECT m.rowid, committed_at, id, change, undoes, coalesce(fingerprint, '')
+        FROM commits m LEFT JOIN candidates c ON (m.repo, m.id) = (c.repo, c.commit_id)
+        WHERE m.repo = ? AND change != '' ORDER BY m.rowid""",
         repo,
     ):
-        for mark in (change, fingerprint):
-            fixes[mark].append((time, place, commit))
         half = len(fingerprint) // 2
-        if (swapped := fingerprint[half:] + fingerprint[:half]) != fingerprint:
-            opposites.append((swapped, time, place, commit))
-    query = "SELECT undoes, committed_at, rowid, id FROM commits WHERE repo = ? AND undoes != ''"
-    for mark, time, place, commit in chain(opposites, database.rows(query, repo)):
-        if mark in fixes:
-            undoer = (time, place, commit)
-            yield from ((undoer, fix) for fix in _latest_before(undoer, fixes[mark]))
+        swapped = fingerprint[half:] + fingerprint[:half]
+        undone = [fixes.get(undoes), fixes.get(swapped) if swapped != fingerprint else None]
+        if fingerprint:
+            fixes[change] = fixes[fingerprint] = commit
+        else:
+            # A fix that lands again counts for itself. Any other restoring revives the first.
+            undone.append(undoers.get(undoes))
+            if commit in revert_ids or any(undone):
+                undoers[change] = commit
+        yield from (((place, time, commit), each) for each in dict.fromkeys(undone) if each)

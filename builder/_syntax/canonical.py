@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from itertools import accumulate, takewhile
+from itertools import accumulate
 
+from builder._syntax.messages import is_logging, messages_in
 from builder._syntax.scopes import bound_names, scopes_of
 from builder._syntax.tree import Function, Node, once_per_function
 
@@ -16,7 +17,6 @@ DISJUNCTIONS = frozenset({"or", "||"})
 LOGICAL = CONJUNCTIONS | DISJUNCTIONS
 
 _REWRITABLE = frozenset({"binary", "not", "assignment"})
-_PROSE = re.compile(r"[A-Za-z][a-z']+[,:]? [a-z']+[,:]? [a-z']{2,}")
 _QUOTED = re.compile(r"(?s)[uU]?([A-Za-z@$]*)(\"\"\"|'''|[\"'`])(.*)\2")
 
 
@@ -71,8 +71,11 @@ def _token(node: Node) -> str:
         content = re.sub(r"\\([\"'])", r"\1", quoted[3])
         return f'{quoted[1].lower() if quoted[1] != "r" or chr(92) in content else ""}"{content}"'
     if node.parent and "string" in node.parent.roles:
-        return node.text.replace("'", '"')
-    return " ".join(node.text.split())
+        is_quote = node in (node.parent.children[0], node.parent.children[-1])
+        return node.text.replace("'", '"') if is_quote else node.text
+    # Blanks count within a pattern or a character, but not where they lay out several lines.
+    is_exact = node.named and ("\n" not in node.text or "string" in node.roles)
+    return node.text.strip("\n") if is_exact else " ".join(node.text.split())
 
 
 class _BehaviourFormer(_Former):
@@ -129,40 +132,3 @@ def _is_kept(function: Function, offset: int) -> bool:
             return False
     is_local = node.is_variable and node.text in bound_names(function)
     return not (is_local or node.has("operator") or node.within("string"))
-
-
-def is_logging(function: Function, statement: Node) -> bool:
-    core = statement.core
-    if core.has("branch"):
-        blocks = [node for child in core.visible for node in (child, *child.visible)]
-        inner = [child for node in blocks if node.has("block") for child in node.operands]
-        return (
-            bool(inner)
-            and all(is_logging(function, child) for child in inner)
-            and (len(inner) == sum(node.is_statement for node in core.walk()) - core.is_statement)
-        )
-    return core.has("call") and bool(re.match(function.language.settings.logging, core.text))
-
-
-@once_per_function
-def messages_in(function: Function) -> set[Node]:
-    """The text that is meant for people: prose, and what errors are built from."""
-    found = set()
-    for string in function.find("string"):
-        # Text that is tested for is not there to be read.
-        if " " not in string.text or string.within("condition"):
-            continue
-        if _PROSE.search(string.text) or (string.parent and string.parent.has("throw")):
-            found.add(string)
-        for node in takewhile(lambda node: not node.is_statement, (string, *string.ancestors())):
-            if re.search(function.language.settings.messages, _receiving(node)):
-                found.add(node)
-    return found
-
-
-def _receiving(node: Node) -> str:
-    """The callee that a node is passed to, or the left side that it is assigned to."""
-    parent = node.parent
-    if parent and parent.parent and parent.has("call.arguments"):
-        return node.source[parent.parent.start : parent.start][-80:]
-    return node.source[parent.start : node.start] if parent and node.has("assignment.value") else ""

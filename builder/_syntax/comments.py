@@ -2,8 +2,8 @@
 
 import tree_sitter
 
+from builder._syntax.frames import framed
 from builder._syntax.languages import Language
-from builder._syntax.tree import outlined
 
 # Marks where a comment stood. Source text with a NUL in it is never parsed.
 _GAP = b"\0"
@@ -14,10 +14,7 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
 
     A docstring keeps its first `docstring_lines` lines and its last; with 0, none.
     """
-    for opening, closing in language.settings.frames:
-        tree, captures = outlined(language, opening + text + closing)
-        if not tree.has_error:
-            break
+    opening, closing, tree, captures, *_ = framed(language, text)
     spans = [(node.start_byte, node.end_byte) for node in captures.get("comment", [])]
     for node in captures.get("docstring", []):
         rows = (node.text or b"").split(b"\n")

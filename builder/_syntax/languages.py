@@ -62,6 +62,7 @@ class Settings(_Table, frozen=True, kw_only=True):
     implicit_receiver: bool = False
     ignored: str = ""
     stand_ins: tuple[tuple[str, str], ...] = ()
+    callback_hosts: tuple[str, ...] = ()
     landmarks: str = ""
     long_quotes: tuple[str, ...] = ()
 
@@ -109,8 +110,11 @@ class Language:
 
 
 def _padded(word: bytes, match: re.Match[bytes]) -> bytes:
-    """The word, with blanks that keep every later offset and line number."""
-    return (word + re.sub(rb"[^\n]", b" ", match[0][len(word) :]))[: len(match[0])]
+    """The word in place of the match or its group "part", with blanks that keep every offset."""
+    start, end = (each - match.start() for each in match.span(match.lastgroup or 0))
+    text = match[0]
+    padded = (word + re.sub(rb"[^\n]", b" ", text[start + len(word) : end]))[: end - start]
+    return text[:start] + padded + text[end:]
 
 
 def _merged(common: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

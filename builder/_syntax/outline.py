@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import tree_sitter
 
+from builder import _limits
+from builder._syntax.frames import host_of
 from builder._syntax.landmarks import Landmarks
 from builder._syntax.languages import Language
 
@@ -17,6 +19,7 @@ class Span:
     """The lines of a function or a test, from `start` up to `end`, counted from 0."""
 
     symbol: str
+    # "" for the statement that holds an anonymous function.
     name: str
     start: int
     end: int
@@ -149,4 +152,42 @@ def _read_outline(file: SourceFile, matches: list[dict[str, list[tree_sitter.Nod
             is_test = any(test.end_byte >= node.end_byte for test in earlier)
             rows = _rows(node)
             outline.spans.append(Span(symbol, name, rows.start, rows.stop, is_test))
+    callbacks = [node for match in matches for node in match.get("callback", [])]
+    for host in _hosts(file.language, callbacks, outline.spans):
+        rows = _rows(host)
+        around = [name for node, _, name, _ in named.values() if _holds(node, host)]
+        symbol = file.language.settings.separator.join([*around, _label(file.lines[rows.start])])
+        is_test = any(_holds(test, host) for test in tests)
+        outline.spans.append(Span(symbol, "", rows.start, rows.stop, is_test))
     return outline
+
+
+def _holds(outer: tree_sitter.Node, inner: tree_sitter.Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
+def _hosts(
+    language: Language, callbacks: list[tree_sitter.Node], named: list[Span]
+) -> Iterator[tree_sitter.Node]:
+    """The outermost statements with an anonymous function that share no line with a named one."""
+    if not callbacks:
+        return
+    taken = {row for span in named for row in range(span.start, span.end)}
+    for callback in sorted(callbacks, key=lambda node: node.start_byte):
+        if callback.start_point.row not in taken and (host := host_of(language, callback)):
+            rows = _rows(host)
+            if len(rows) <= _limits.FUNCTION_LINES and taken.isdisjoint(rows):
+                taken.update(rows)
+                yield host
+
+
+def _label(line: str) -> str:
+    """What to call an anonymous function: the variable that holds it, or `router.get("/fee")`."""
+    if declared := re.match(r"[^(\"']*?([$\w]+)\s*(?::[^=(]+)?=(?![=>~])", line):
+        return declared[1]
+    call = re.search(r"([$@\w][$\w.:>\\-]*)[\s(]*([\"'`][^\"'`]{0,60}[\"'`]|:\w+)?", _bare(line))
+    return f"{call[1]}({call[2] or ''})" if call else "()"
+
+
+def _bare(line: str) -> str:
+    return re.sub(r"^\s*(?:(?:export|default|await|void|new)\s+)+", "", line)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import tree_sitter
 
 from builder import _limits
+from builder._syntax.frames import framed
 from builder._syntax.languages import Language
 
 T = TypeVar("T")
@@ -148,10 +149,12 @@ class Node:
 class Function:
     """A function's whole lines, parsed apart from its file."""
 
-    def __init__(self, language: Language, text: str, root: Node) -> None:
+    def __init__(self, language: Language, text: str, root: Node, unparsed: Sequence[str]) -> None:
         self.language = language
         self.text = text
         self.root = root
+        # The lines that the grammar cannot read. An edit is sound only if it leaves them the same.
+        self.unparsed = unparsed
         self.analyses: dict[object, Any] = {}
 
     @cached_property
@@ -218,18 +221,9 @@ class Forest:
         self._functions.clear()
 
 
-@lru_cache(maxsize=16)
-def outlined(
-    language: Language, text: str
-) -> tuple[tree_sitter.Node, dict[str, list[tree_sitter.Node]]]:
-    """A short text's tree and the captures of its outline, which several readers want in turn."""
-    tree = language.parse(text)
-    return tree, tree_sitter.QueryCursor(language.outline_query).captures(tree)
-
-
 @lru_cache(maxsize=128)
 def parse_function(language: Language, text: str) -> Function | None:
-    """None if the text is not one whole function, or nests too deeply."""
+    """None if the text is not one whole function, or nests too deeply. See `Function.unparsed`."""
     return _parse(language, text)
 
 
@@ -242,18 +236,19 @@ def parse_file(language: Language, text: str) -> Node | None:
 
 
 def _parse(language: Language, text: str) -> Function | None:
-    for opening, closing in language.settings.frames:
-        tree, captures = outlined(language, opening + text + closing)
-        if tree.has_error:
-            continue
-        shift = len(opening.encode())
-        functions = [node for node in captures.get("function", []) if node.start_byte >= shift]
-        widest = max(functions, key=lambda node: node.end_byte - node.start_byte, default=None)
-        if widest and widest.start_point.row == opening.count("\n"):
-            roles = tree_sitter.QueryCursor(language.roles_query).captures(widest)
-            root = _convert(widest, _roles_by_node(captures | roles), text, shift)
-            return Function(language, text, root) if root else None
-    return None
+    frame = framed(language, text)
+    if frame.function is None:
+        return None
+    captures = frame.captures | tree_sitter.QueryCursor(language.roles_query).captures(
+        frame.function
+    )
+    captures["function"] = [*captures.get("function", []), frame.function]
+    if frame.errors:
+        # Such code may use any local, so none is renamed.
+        captures["reflection"] = [*captures.get("reflection", []), frame.function]
+    root = _convert(frame.function, _roles_by_node(captures), text, len(frame.opening.encode()))
+    lines = text.split("\n") if frame.errors else []
+    return root and Function(language, text, root, [lines[row].strip() for row in frame.errors])
 
 
 def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, frozenset[str]]:

@@ -25,3 +25,5 @@
 [(using_directive) (preproc_region) (preproc_endregion) (preproc_pragma) (preproc_nullable)] @import
 
 [(comment) (documentation_comment)] @comment
+
+[(lambda_expression) (anonymous_method_expression)] @callback

@@ -26,3 +26,5 @@
 
 [(package_clause) (import_declaration)] @import
 (comment) @comment
+
+(func_literal) @callback

@@ -24,3 +24,5 @@
 [(import_declaration) (package_declaration)] @import
 
 [(line_comment) (block_comment)] @comment
+
+(lambda_expression) @callback

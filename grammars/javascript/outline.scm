@@ -83,3 +83,7 @@
   (#eq? @_callee "require"))
 
 (comment) @comment
+
+(arguments [(arrow_function) (function_expression) (generator_function)] @callback)
+(array [(arrow_function) (function_expression)] @callback)
+(call_expression function: (parenthesized_expression [(arrow_function) (function_expression)] @callback))

@@ -30,3 +30,5 @@
 [(namespace_use_declaration) (namespace_definition !body)] @import
 
 (comment) @comment
+
+[(anonymous_function) (arrow_function)] @callback

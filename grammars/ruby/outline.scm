@@ -20,3 +20,6 @@
   (#any-of? @_loader "require" "require_relative" "autoload" "private_constant"))
 ((body_statement (identifier) @import) (#any-of? @import "private" "protected" "public"))
 (comment) @comment
+
+(call block: (_) @callback)
+(argument_list (lambda) @callback)

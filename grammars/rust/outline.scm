@@ -23,3 +23,5 @@
 ((attribute_item) @import
   (#match? @import "^#\\[((\\w+::)*(\\w*test|test_case)|cfg\\((all\\()?test|should_panic|ignore|inline|cold|must_use|allow|expect|doc|deprecated)\\b"))
 [(line_comment) (block_comment)] @comment
+
+(closure_expression) @callback

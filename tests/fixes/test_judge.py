@@ -222,3 +222,38 @@ def test_the_weights_cover_every_sign_and_hold_only_plain_words():
 def test_judging_imports_no_numerical_library():
     code = "import sys, builder._fixes; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Paging (#12)\n\n* Fix the wrong offset of the first page\n\n* Add a test",
+        "Update paging.py (#12)\r\n\r\n* wip\r\n\r\n* fix: crash on an empty page",
+        "Sam/paging (#12)\n\n* Add a test for page one\n* Fix paginate skipping the first page",
+        "Changes from review (#12)\n\nFix the wrong offset of the first page.",
+        "Merged PR 12: Paging\n\nFix the wrong offset of the first page",
+        "Paging work\n\n- Fix the wrong offset of the first page",
+        "Squashed commit of the following:\n\ncommit 1a2b\nAuthor: A <a@example.com>\n"
+        "Date:   Mon Jan 5 2026\n\n    Fix the wrong offset of the first page",
+    ],
+)
+def test_the_body_of_a_squashed_merge_can_name_the_fix(message):
+    assert verdict(message).is_fix
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Add paging (#12)\n\n* First draft\n\n* Fix the wrong offset",
+        "Paging (#12)\n\n* Add support for pages\n\n* Fix the wrong offset",
+        "Paging (#12)\n\n* Count from one\n\n* Fix typo\n\n* fix lint",
+    ],
+)
+def test_a_branch_that_mends_its_own_mistakes_is_no_fix(message):
+    assert not verdict(message).is_fix
+
+
+def test_a_change_to_a_query_is_not_one_of_prose():
+    old = b'def heavy(db):\n    return db.run("select id from orders where weight > ?")\n'
+    files = {"orders.py": (old, old.replace(b" > ", b" >= "))}
+    assert "only_prose" not in closer_look(*committed("Orders", files))

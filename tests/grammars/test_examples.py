@@ -47,7 +47,7 @@ def test_outline(name, example):
     assert [span.symbol for span in functions] == example.get("functions", [])
     assert [span.name for span in spans if span.is_test] == example.get("tests", [])
     for span in functions:
-        assert parse_function(language, file.text_of(span)), span.symbol
+        assert not parse_function(language, file.text_of(span)).unparsed, span.symbol
 
 
 @pytest.mark.parametrize(("name", "example"), examples("roles"))

@@ -41,7 +41,8 @@ def test_mutants_parse_in_every_language(language):
     functions = [parse_function(LANGUAGES[language], each["code"].strip("\n")) for each in examples]
     made = [each for function in filter(None, functions) for each in mutations(function)]
     assert len({each.operator for each in made}) >= 2
-    assert [e.result for e in made if not parse_function(LANGUAGES[language], e.result)] == []
+    parsed = {e.result: parse_function(LANGUAGES[language], e.result) for e in made}
+    assert [text for text, result in parsed.items() if not result or result.unparsed] == []
 
 
 def test_a_forgotten_check_ranks_above_a_test_that_is_turned_round():

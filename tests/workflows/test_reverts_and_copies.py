@@ -130,3 +130,39 @@ def test_a_fork_adds_nothing_and_shares_the_reverts(repo, tmp_path):
     assert (dropped["duplicate"], len(defects)) == (1, 1)
     later(repo, "revert", "--no-edit", "HEAD")
     assert mined(repo, fork)[1] == []
+
+
+@pytest.mark.parametrize("step", [-3 * DAY, -DAY], ids=["backwards", "standing"])
+@pytest.mark.parametrize("restoring", ["revert", "title", "again", "silent"])
+def test_a_restored_fix_is_kept_whatever_the_dates(repo, restoring, step):
+    shop.fix_bug(repo)
+    repo.clock += 9 * DAY
+    later(repo, "revert", "--no-edit", "HEAD")
+    repo.clock += step
+    fixed = {shop.path(): shop.module(fixed=True)}
+    if restoring == "revert":
+        later(repo, "revert", "--no-edit", "HEAD")
+    elif restoring == "again":
+        shop.fix_bug(repo)
+    else:
+        repo.commit(f'Revert "Revert "{TITLE}""' if restoring == "title" else "Update", fixed)
+    assert len(mined(repo)[1]) == 1
+
+
+def test_a_revert_that_is_dated_before_its_fix_still_counts(repo):
+    shop.fix_bug(repo)
+    repo.clock -= 9 * DAY
+    take_back(repo, f'Revert "{TITLE}"')
+    assert mined(repo)[1] == []
+
+
+def test_a_deepened_clone_finds_the_fix_behind_a_revert(repo, tmp_path):
+    shop.fix_bug(repo)
+    repo.commit("Notes", {"NOTES": "None."})
+    take_back(repo, f'Revert "{TITLE}"')
+    repo.git("clone", "--quiet", "--depth=2", repo.path.as_uri(), str(tmp_path / "copy"))
+    repo.git("-C", str(tmp_path / "copy"), "remote", "set-url", "origin", "https://example.com/a/b")
+    builder.mine(tmp_path / "copy", tmp_path / "store", jobs=1, items=False)
+    repo.git("-C", str(tmp_path / "copy"), "fetch", "--quiet", "--unshallow", repo.path.as_uri())
+    report = builder.mine(tmp_path / "copy", tmp_path / "store", jobs=1, items=False)
+    assert (report.kept, report.dropped["reverted"]) == (0, 1)

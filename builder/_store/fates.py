@@ -52,16 +52,27 @@ def fate_of(database: Database, repo: str, commit: str) -> tuple[str, str]:
 
 def _settle_copies(database: Database, copies: list[_Copy]) -> None:
     """Keep the earliest copy that stands. One revert fells all the copies made before it."""
-    last_revert_at, last_revert = max((copy.reverted_at or 0, copy.revert or "") for copy in copies)
+    reverts = sorted({(copy.reverted_at or 0, copy.revert) for copy in copies if copy.revert})
     kept = ""
     for copy in copies:
+        later = [revert for time, revert in reverts if _follows(database, revert, time, copy)]
         if copy.undone:
             dropped, cause = "revert", copy.undone
-        elif copy.revert or copy.committed_at < last_revert_at:
-            dropped, cause = "reverted", copy.revert or last_revert
+        elif copy.revert or later:
+            dropped, cause = "reverted", copy.revert or later[-1]
         else:
             same_id = "SELECT commit_id FROM fates WHERE defect_id = ? AND dropped = ''"
             cause = kept or database.value(same_id, copy.defect_id) or ""
             dropped, kept = "duplicate" if cause else "", cause or copy.commit
         fate = (copy.repo, copy.commit, copy.defect_id, dropped, cause, copies[0].date)
         database.execute("INSERT INTO fates VALUES (?, ?, ?, ?, ?, ?)", *fate)
+
+
+def _follows(database: Database, revert: str, time: int, copy: _Copy) -> bool:
+    """Whether a revert stands, and came after a copy. Only across histories do clocks decide."""
+    place = "SELECT rowid FROM commits WHERE (repo, id) = (?, ?)"
+    if (own := database.value(place, copy.repo, revert)) is None:
+        return copy.committed_at < time
+    undone = "SELECT 1 FROM taken_back WHERE (repo, commit_id) = (?, ?)"
+    is_later = own > database.value(place, copy.repo, copy.commit)
+    return is_later and not database.value(undone, copy.repo, revert)
