@@ -4,6 +4,7 @@ import difflib
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from builder import _limits
@@ -15,7 +16,6 @@ from builder._syntax import file_role
 from builder._syntax.tree import Node
 
 Reached = Mapping[str, Collection[int]]
-_UNSTEADY = "it may depend on the clock, the locale or chance"
 _CONSTRUCTORS = {"__init__", "__new__", "__init_subclass__", "__post_init__", "constructor"}
 
 
@@ -48,20 +48,34 @@ class Version:
 class Change:
     bug: Version
     fix: Version
-    # The files in which they differ.
-    paths: Collection[str]
+    # For each file in which they differ, those lines of the fix.
+    lines: Reached
+
+    def is_in(self, on_fix: Reached | None) -> bool:
+        """Whether a run reached a changed line, or may have."""
+        return on_fix is None or any({*on_fix.get(p, ())} & {*n} for p, n in self.lines.items())
+
+    def is_steady(self, template: Template, test_path: str, on_fix: Reached) -> bool:
+        """Two runs on one day cannot show that a result depends on the date."""
+        with suppress(UnfairError):
+            return not _Needs(self.fix, on_fix, template, test_path).unsteady
+        return True
 
     def listing(
         self, template: Template, test_path: str, on_bug: Reached, on_fix: Reached
     ) -> tuple[dict[str, str], str]:
         """Each file's code in the bug, and the patch that makes it the fix's."""
-        if template.dialect.UNSTEADY.search(template.body):
-            raise UnfairError(_UNSTEADY)
-        if not any(on_bug.get(path) or on_fix.get(path) for path in self.paths):
+        if not any(on_bug.get(path) or on_fix.get(path) for path in self.lines):
             raise UnfairError("the changed code was not seen to run")
-        kept = _Needs(self.bug, on_bug, template, test_path).kept
-        kept |= _Needs(self.fix, on_fix, template, test_path).kept
-        for path in self.paths:
+        kept = set[Key]()
+        for version, reached in ((self.bug, on_bug), (self.fix, on_fix)):
+            needs = _Needs(version, reached, template, test_path)
+            if needs.unsteady:
+                raise UnfairError(f"{min(needs.unsteady)} may read the clock, the locale or chance")
+            if needs.foreign:
+                raise UnfairError(f"it uses {min(needs.foreign)}, which is not the project's")
+            kept |= needs.kept
+        for path in self.lines:
             kept |= _differing(self.bug.file(path), self.fix.file(path))
         code, patch = {}, list[str]()
         for path in sorted({path for path, *_ in kept}):
@@ -88,7 +102,9 @@ class _Needs:
     def __init__(self, version: Version, reached: Reached, template: Template, path: str) -> None:
         self._version = version
         self._reached = {each: frozenset(lines) for each, lines in reached.items()}
-        self.kept: set[Key] = set()
+        self.kept = set[Key]()
+        # The third parties' modules that it uses, and the calls and modules that are not steady.
+        self.foreign, self.unsteady = set[str](), set[str]()
         self._files = {
             each: version.file(each)
             for each, lines in reached.items()
@@ -129,11 +145,9 @@ class _Needs:
 
     def _follow(self, dialect: Dialect, entry: Import, path: str) -> None:
         paths = dialect.resolve(entry, path, self._version.read)
-        if paths is None:
-            raise UnfairError(f"it uses {entry.module}, which is not the project's")
-        if entry.module.removeprefix("node:") in dialect.UNSTEADY_MODULES:
-            raise UnfairError(f"{_UNSTEADY}: {entry.module}")
-        for each in paths:
+        self.foreign.update([entry.module] if paths is None else [])
+        self.unsteady.update([entry.module] if dialect.is_unsteady(entry) else [])
+        for each in paths or ():
             self._files[each] = self._version.file(each)
             wanted = self._variables[path] if entry.name == "*" else {entry.original or entry.name}
             self._variables[each] |= wanted
@@ -161,7 +175,7 @@ class _Needs:
             elif piece.imports:
                 continue
             elif node.has("call") and dialect.UNSTEADY.search(_called_text(node)):
-                raise UnfairError(f"{_UNSTEADY}: {_called_text(node)}")
+                self.unsteady.add(_called_text(node))
             elif node.has("name"):
                 variables.update([node.text] if node.is_variable else [])
                 self._members.update([node.text] if node.has("member.name", "shorthand") else [])

@@ -199,8 +199,10 @@ def _sliced(dialect: Dialect, statements: Sequence[str]) -> Slice | None:
     entries += [each for step in steps for each in step.imports if each.name == "*"]
     body = "\n".join(step.text for step in kept if not step.imports)
     is_short = body.count("\n") < _MOST_LINES and len(body) <= _MOST_CHARACTERS
-    needs_runner = any(dialect.TEST_TOOLS.match(each.module) for each in entries)
-    if needs_runner or not is_short or "show(" not in body or not _stands_alone(dialect, body):
+    is_closed = not dialect.UNSTEADY.search(body) and not any(
+        dialect.TEST_TOOLS.match(each.module) or dialect.is_unsteady(each) for each in entries
+    )
+    if not is_closed or not is_short or "show(" not in body or not _stands_alone(dialect, body):
         return None
     return Slice(tuple(entries), body) if entries or "require(" in body else None
 

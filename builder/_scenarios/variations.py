@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,6 +13,7 @@ from builder._scenarios.comparisons import Comparer, Comparison
 from builder._scenarios.dialects import dialect_of
 from builder._scenarios.dialects.base import Dialect, Read
 from builder._scenarios.edits import Editor, words_in
+from builder._scenarios.listings import Change
 from builder._scenarios.slices import slices
 from builder._scenarios.templates import Signatures, Template
 from builder._syntax.tree import parse_function
@@ -93,9 +94,9 @@ def shortest_differing(comparisons: Sequence[Comparison], each: int) -> Iterator
 
 
 def variations(
-    found: Survey, changed: Mapping[str, Collection[int]], source: random.Random
+    found: Survey, change: Change, source: random.Random
 ) -> tuple[list[Scenario], list[Run]]:
-    """Some on which the versions differ, and some that reach the `changed` lines and agree."""
+    """Some on which the versions differ, and some that reach the changed lines and agree."""
     fresh = [each for each in found.comparisons if _is_readable(each, found.published)]
     # Short ones are likelier, and an error says less than a value does.
     fresh.sort(
@@ -120,7 +121,10 @@ def variations(
     for each, scenario, first, second in zip(chosen, scenarios, traced, again, strict=True):
         outcomes = [(run.outcome.status, run.outcome.text) for run in (*first, *second)]
         is_repeatable = outcomes == 2 * [("passed", each.bug), ("passed", each.fix)]
-        if is_repeatable and room[each.differs] and (each.differs or _reaches(first[1], changed)):
+        reached = first[1].reached
+        if not (is_repeatable and room[each.differs] and (each.differs or change.is_in(reached))):
+            continue
+        if change.is_steady(each.design.template, comparer.path, reached or {}):
             room[each.differs] -= 1
             kept.append(scenario)
             runs += [*first, *second]
@@ -136,17 +140,11 @@ def _is_readable(comparison: Comparison, published: Collection[str]) -> bool:
         and not is_known
         and all(0 < len(text) <= _limits.VARIATION_RESULT_CHARACTERS for text in shown)
         and len(design.text) <= _limits.VARIATION_CHARACTERS
-        and not design.template.dialect.UNSTEADY.search(design.body)
     )
 
 
 def _is_error(text: str) -> bool:
     return text.startswith(("raises ", "throws "))
-
-
-def _reaches(run: Run, changed: Mapping[str, Collection[int]]) -> bool:
-    reached = run.reached
-    return reached is None or any({*reached.get(p, ())} & {*lines} for p, lines in changed.items())
 
 
 def _words(dialect: Dialect, defect: Defect) -> list[str]:

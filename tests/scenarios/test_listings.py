@@ -19,7 +19,7 @@ def listing(files, path, statement):
     fix = {name: text.replace("wrong", "right") for name, text in bug.items()}
     dialect = dialect_of(path)
     imports = tuple(dialect.imports(dialect.parse(statement).operands[0]))
-    change = Change(Version(bug.get), Version(fix.get), [*files][-1:])
+    change = Change(Version(bug.get), Version(fix.get), {[*files][-1]: []})
     return change.listing(Template(dialect, imports, "show(cut(1))", {}), path, reached, reached)
 
 

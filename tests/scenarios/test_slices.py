@@ -162,14 +162,31 @@ def test_hooks_and_rows_of_a_typescript_suite():
     ]
 
 
-def test_a_test_that_needs_its_runner_gives_nothing():
-    assert not sliced(
-        "test_a.py",
-        """
-        from unittest import mock
-        from shop import price
+@pytest.mark.parametrize(
+    "statement",
+    ["price(mock.Mock())", "price(__file__)", "price(random.random())", "price(date.today())"],
+)
+def test_a_test_that_needs_its_surroundings_gives_nothing(statement):
+    head = "import random\nfrom unittest import mock\nfrom shop import date, price"
+    assert not sliced("test_a.py", f"{head}\ndef test_a():\n    assert {statement} == 1  +")
 
+
+def test_a_loop_over_a_table_gives_its_rows():
+    python = """
+        from shop import price
         def test_a():
-            assert price(mock.Mock()) == 1  +
-        """,
+            cases = {"tea": 1}
+            for name, total in cases.items():
+                for count in range(2, 9):
+                    assert price(name, count) == total  +
+        """
+    assert sliced("test_a.py", python)[0].endswith(
+        '\nname = "tea"\ncount = 2\nshow(price(name, count))'
     )
+    script = """
+        const price = require('..');
+        for (const [name, total] of Object.entries({ 'tea': 1 })) {
+          it(name, () => expect(price(name)).toBe(total));  +
+        }
+        """
+    assert sliced("a.test.js", script)[0].endswith("\n\nconst name = 'tea';\nshow(price(name));")

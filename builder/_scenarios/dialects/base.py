@@ -49,7 +49,7 @@ class Dialect(ABC):
     LISTS: ClassVar[frozenset[str]]
     # A value under a name, such as a keyword argument.
     PAIRS: ClassVar[frozenset[str]]
-    # Modules that only a test runner can supply.
+    # Modules with which a test sets up its surroundings, as a scenario cannot.
     TEST_TOOLS: ClassVar[re.Pattern[str]]
     # Code whose result may depend on the clock, the locale, chance or the machine.
     UNSTEADY: ClassVar[re.Pattern[str]]
@@ -116,6 +116,9 @@ class Dialect(ABC):
                     if target and value and target.text == node.text:
                         return self.unwrapped(value)
         return self.unwrapped(node)
+
+    def is_unsteady(self, entry: Import) -> bool:
+        return entry.module.removeprefix("node:") in self.UNSTEADY_MODULES
 
     def is_name(self, word: str) -> bool:
         """Whether a variable may be called this."""

@@ -44,6 +44,7 @@ class JavaScript(Dialect):
     UNSTEADY = re.compile(
         r"\bDate\.now\(|\bnew Date\(\)|\bMath\.random\b|\bperformance\.now\b|\bprocess\.hrtime\b"
         r"|\btoLocale\w+\(|\blocaleCompare\(|\bIntl\.|\bgetTimezoneOffset\(|\brandom(?:UUID|Bytes)"
+        r"|\b__dirname\b|\bimport\.meta\b"
     )
     UNSTEADY_MODULES = frozenset({"fs", "fs/promises", "os", "crypto", "perf_hooks"})
     TRUTHS = ("true", "false")
@@ -204,20 +205,24 @@ class JavaScript(Dialect):
 
     def _turns(self, names: Sequence[Node], table: Node, *, spreads: bool) -> list[Case]:
         rows = self.rows(table)
+        if table.text.startswith("Object.entries(") and table.operands[-1].operands:
+            entries = self.lookup(table.operands[-1].operands[0])
+            pairs = [each for each in entries.operands if each.type == "pair"]
+            rows = [each for each in pairs if each.operands[0].has("string")] or None
         if rows is None:
             whole = f"const {names[0].text} = [...{self.expression(table)}]"
             return [Case((f"{whole}.at({n});",)) for n in (0, -1)]
         cases = []
         for row in rows:
             values = row.operands if spreads and row.type == "array" else [row]
-            pairs = zip(names, values, strict=False)
-            cases.append(Case(tuple(s for pair in pairs for s in self._bound(*pair)), row))
+            given = zip(names, values, strict=False)
+            cases.append(Case(tuple(s for pair in given for s in self._bound(*pair)), row))
         return cases
 
     def _bound(self, pattern: Node, value: Node) -> list[str]:
         """A pattern is taken apart where it can be, so that unused parts can be left out."""
         value = self.unwrapped(value)
-        if pattern.type == "array_pattern" and value.type == "array":
+        if pattern.type == "array_pattern" and value.type in ("array", "pair"):
             pairs = zip(pattern.operands, value.operands, strict=False)
             return [statement for pair in pairs for statement in self._bound(*pair)]
         is_plain = all(each.has("shorthand") for each in pattern.operands)

@@ -25,9 +25,12 @@ class Python(Dialect):
     CLASSES = frozenset({"class_definition"})
     LISTS = frozenset({"list", "tuple", "expression_list"})
     PAIRS = frozenset({"keyword_argument", "pair"})
-    TEST_TOOLS = re.compile(r"(?:pytest|unittest|mock|hypothesis|freezegun|time_machine)\b")
+    TEST_TOOLS = re.compile(
+        r"(?:pytest|unittest|mock|hypothesis|freezegun|time_machine|pathlib|shutil|subprocess)\b"
+    )
     UNSTEADY = re.compile(
         r"\.(?:now|utcnow|today|getcwd|getenv|urandom)\(|\buuid[14]\(|(?<![\w.])open\("
+        r"|\b__file__\b"
     )
     UNSTEADY_MODULES = frozenset({"time", "random", "secrets", "locale", "tempfile", "platform"})
     TRUTHS = ("True", "False")
@@ -139,6 +142,14 @@ class Python(Dialect):
             names = target.operands if target.type.endswith(("_list", "_pattern")) else [target]
             if (rows := self.rows(iterable)) is not None:
                 return [self._case([name.text for name in names], row) for row in rows]
+            callee = iterable.operands[0] if iterable.type == "call" else iterable
+            table = self.lookup(callee.operands[0]) if callee.text.endswith(".items") else None
+            if table and table.type == "dictionary":
+                return [self._case([name.text for name in names], row) for row in table.operands]
+            if callee.text == "range":
+                bounds = [each.text for each in iterable.operands[-1].operands]
+                start = int(bounds[0]) if len(bounds) > 1 and bounds[0].isdecimal() else 0
+                return [Case((f"{target.text} = {start + n}",)) for n in (0, 3)]
             turns = (f"{target.text} = list({self.expression(iterable)})[{n}]" for n in (0, -1))
             return [Case((turn,)) for turn in turns]
         if parent.type == "decorated_definition":
@@ -164,7 +175,7 @@ class Python(Dialect):
         values = [row]
         if row.type == "call" and row.operands[0].text.endswith("param"):
             values = [each for each in row.operands[-1].operands if each.type not in self.PAIRS]
-        elif len(names) > 1 and row.type in self.LISTS:
+        elif len(names) > 1 and row.type in self.LISTS | self.PAIRS:
             values = row.operands
         if len(values) != len(names):
             return Case((f"{', '.join(names)} = {self.expression(row)}",), row)

@@ -25,7 +25,7 @@ def with_variations(
     if not (found := _survey(workspace, defect, table, seed)):
         return table
     source = seeded("variations", seed, defect.id)
-    scenarios, runs = _scenarios.variations(found, _changed_lines(table.bug), source)
+    scenarios, runs = _scenarios.variations(found, _change(workspace, table.bug), source)
     return table.adding(scenarios=scenarios, runs=runs)
 
 
@@ -42,15 +42,12 @@ def with_grids(
     found = _survey(workspace, defect, table, seed) if workspace.traces else None
     if not found:
         return table
-    read = cache(workspace.read)
-    bug = _scenarios.Version(lambda path: _text_in(table.bug, path, read(path)))
-    changed = {each.path for each in table.bug.replacements}
     seconds, source = effort * _limits.GRID_SECONDS, seeded("grids", seed, defect.id)
-    project = _scenarios.Change(bug, _scenarios.Version(read), changed)
+    change = _change(workspace, table.bug)
     variations = {each.id for each in table.scenarios if each.kind == "variation"}
     runs = [run for run in table.runs if run.scenario in variations and run.mutant == table.fix.id]
     samples = [run.reached for run in runs if run.reached]
-    return replace(table, grids=tuple(_scenarios.grids(found, project, samples, seconds, source)))
+    return replace(table, grids=tuple(_scenarios.grids(found, change, samples, seconds, source)))
 
 
 def _survey(
@@ -72,6 +69,12 @@ def _survey(
         comparer = partial(_scenarios.Comparer, execute=execute, clock=cpu_seconds)
         known[seed] = _scenarios.survey(defect, table.code, workspace.read, comparer, source)
     return known.get(seed)
+
+
+def _change(workspace: Workspace, bug: Mutant) -> _scenarios.Change:
+    read = cache(workspace.read)
+    faulty = _scenarios.Version(lambda path: _text_in(bug, path, read(path)))
+    return _scenarios.Change(faulty, _scenarios.Version(read), _changed_lines(bug))
 
 
 def _changed_lines(bug: Mutant) -> dict[str, set[int]]:
