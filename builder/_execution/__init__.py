@@ -2,6 +2,7 @@
 
 from builder._execution import ecosystems
 from builder._execution.baseline import baseline, with_code
+from builder._execution.doctests import adds_doctest
 from builder._execution.ecosystems.recipe import check_recipe
 from builder._execution.environments import Environments
 from builder._execution.errors import DeadlineError, InstallError, SetupError
@@ -24,6 +25,7 @@ __all__ = [
     "InstallError",
     "SetupError",
     "Workspace",
+    "adds_doctest",
     "baseline",
     "check_recipe",
     "cpu_seconds",

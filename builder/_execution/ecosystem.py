@@ -27,7 +27,7 @@ class Project:
     # The tests, snapshots, fixtures and other test data that the fix added or changed.
     test_files: tuple[str, ...]
     tests: tuple[RegressionTest, ...]
-    # The source files in which it changed a test, such as a doctest.
+    # The sources and documents in which it changed a test, such as a doctest.
     inline_files: tuple[str, ...] = ()
 
 

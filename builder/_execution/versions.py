@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from builder._execution.checkout import Changes
+from builder._execution.doctests import adds_doctest
 from builder._records import Commit, Defect, Edit, Objects, Site
 from builder._records.runs import Mutant, Replacement
 from builder._syntax import file_role, language_of, line_hunks
@@ -12,6 +13,7 @@ from builder._syntax.outline import SourceFile
 FIX = Mutant(origin="fix")
 # An edit of the fix, as (index of site, index of edit).
 EditIndex = tuple[int, int]
+_PROSE = (".md", ".rst", ".txt")
 Reader = Callable[[str], bytes | None]
 
 
@@ -49,6 +51,13 @@ class Past:
         self._files: dict[str, tuple[list[str], list[Edit]]] = {}
         # The files in which the fix changed tests too, as doctests and Rust's tests stand there.
         self.mixed: set[str] = set()
+        for change in [each for each in self._undone if each.path.endswith(_PROSE)]:
+            old, new = (
+                decoded(change.path, objects.read(b)) for b in (change.old_blob, change.blob)
+            )
+            if adds_doctest(old or "", new or ""):
+                self._undone.remove(change)
+                self.mixed.add(change.path)
         for change in self._undone:
             if change.blob and change.old_blob and file_role(change.path) == "source":
                 self._compare(change.path, change.old_blob, change.blob)
@@ -84,8 +93,7 @@ class Past:
         old, new = SourceFile(language, before), SourceFile(language, after)
         edits = line_hunks(new.lines, old.lines)
         self._files[path] = (new.lines, edits)
-        has_doctest = any(">>>" in line for e in edits for line in new.lines[e.start : e.end])
-        if has_doctest or any(test.path == path for test in self._defect.tests):
+        if adds_doctest(before, after) or any(test.path == path for test in self._defect.tests):
             removed = [range(edit.start, edit.end) for edit in edits]
             inert = zip(_inert(new, removed), _inert(old, added_lines(edits)), strict=True)
             edits = [edit for edit, sides in zip(edits, inert, strict=True) if not all(sides)]

@@ -123,8 +123,7 @@ def verdicts(out: str | Path, name: str = "") -> list[Verdict]:
 
 def is_tested(defect: Defect) -> bool:
     """Whether the fix changed a test, or a doctest within a faulty function."""
-    added = (set(site.after.split("\n")) - set(site.before.split("\n")) for site in defect.sites)
-    has_doctest = any(line.lstrip().startswith(">>> ") for lines in added for line in lines)
+    has_doctest = any(_execution.adds_doctest(site.before, site.after) for site in defect.sites)
     return has_doctest or "test_changed" in defect.evidence
 
 
@@ -149,7 +148,7 @@ def _named(store: Store, name: str) -> list[str]:
         location = store.location(repo)
         spellings = (repo, repo.rpartition("@")[0], location.rstrip("/").removesuffix(".git"))
         is_ending = any(f"/{each}".lower().endswith(f"/{short}".lower()) for each in spellings)
-        if short and (is_ending or short in spellings or Path(location) == Path(name).absolute()):
+        if short and (is_ending or short in spellings or Path(location) == Path(name).resolve()):
             found.append(repo)
     if not found:
         known = ", ".join(repos[:5]) + ", ..." * (len(repos) > 5)

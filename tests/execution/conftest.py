@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from builder._execution.sandbox import View
 from tests.support.sandbox import borrowed_pytest, proving
 
 
@@ -17,3 +18,12 @@ def prove(tmp_path):
 @pytest.fixture
 def without_installing(monkeypatch):
     monkeypatch.setattr("builder._execution.ecosystems.python.set_up", borrowed_pytest)
+
+
+@pytest.fixture(autouse=True)
+def without_indexes(request, monkeypatch):
+    """A recipe's installer gets no index, since finding an index's hosts takes a request."""
+    if not request.node.get_closest_marker("integration"):
+        monkeypatch.setattr(
+            "builder._execution.ecosystems.recipe.every_index", lambda: (View(), [])
+        )

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from builder import _limits
 from builder._errors import BuilderError
 from builder._execution import SetupError, sandbox
+from builder._execution.ecosystems.python import indexes
 from builder._execution.scratch import remove_abandoned, scratch_folder
 from tests.support.sandbox import RECIPE, REGRESSION, needs_sandbox, sample_project
 
@@ -38,16 +39,17 @@ def test_neither_step_sees_the_home_folder_or_a_secret(request, tmp_path, monkey
 
     (home / ".config/pip").mkdir(parents=True)
     (home / "notes").write_text("hunter2")
-    (home / ".npmrc").write_text("registry=http://localhost:1/\n//localhost:1/:_authToken=hunter2")
+    (home / ".npmrc").write_text("_authToken=hunter2")
     (home / ".config/pip/pip.conf").write_text(
         f"[global]\nindex-url = http://127.0.0.1:{port}/simple\n"
-        "extra-index-url = http://me:hunter2@localhost:2/simple\n"
+        f"extra-index-url = http://me:hunter2@127.0.0.1:{port}/more\n"
     )
-    for name in [name for name in os.environ if name.lower().startswith(("pip_", "npm_", "xdg_"))]:
+    for name in [name for name in os.environ if name.lower().startswith(("pip_", "uv_", "xdg_"))]:
         monkeypatch.delenv(name)
+    monkeypatch.setattr("builder._execution.ecosystems.recipe.every_index", indexes)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("SAMPLE_TOKEN", "hunter2")
-    monkeypatch.setenv("HTTPS_PROXY", "http://me:hunter2@localhost:3")
+    monkeypatch.setenv("HTTPS_PROXY", f"http://me:hunter2@127.0.0.1:{port}")
     look = f"{{ env; cat {home}/notes {home}/.npmrc; }} 2>&1"
     recipe = replace(
         RECIPE,

@@ -277,3 +277,11 @@ def test_a_skipped_regression_test_leaves_the_verdict_open(tmp_path, prove):
     new = old + "@pytest.mark.skip\ndef test_b():\n    assert last([1]) == 1\n"
     proof = prove(sample_project(tmp_path / "repo", {TEST: old}, {TEST: new})).proof
     assert (proof.status, proof.reason) == ("unknown", "no test ran: the changed ones were skipped")
+
+
+def test_a_doctest_in_a_document(tmp_path, prove):
+    page = "# Pages\n\n```\n>>> from paging import last\n>>> last([4])\n4\n\n```\n"
+    [case] = prove(
+        sample_project(tmp_path / "repo", fix={"README.md": page, TEST: ""})
+    ).proof.fail_to_pass
+    assert case.test == "README.md::README.md"

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from builder._execution import versions
+from builder._execution import adds_doctest, versions
 from builder._execution.checkout import Checkout
+from builder._execution.ecosystems.python import settings as project_settings
 from builder._execution.ecosystems.python.requirements import Needs
 from builder._execution.failures import clean, common
 from builder._execution.reports import read_junit, summarise
@@ -153,3 +154,23 @@ def test_partial_fixes_leave_out_one_edit_each():
     kept = [[(0, 0), (0, 1)], [(0, 1)], [(0, 0)]]
     texts = [versions.partial_fix(defect, each).replacements[0].new for each in kept]
     assert texts == ["x\ny\na\nb", "a\nb", "x\ny\na\nb\nc"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("tox.ini", "[testenv]\nsetenv =\n  TZ = Etc/GMT+5\n  PATH = /\n  A = {env:A}"),
+        ("pyproject.toml", '[tool.hatch.envs.test.env-vars]\nTZ = "Etc/GMT+5"'),
+        ("Makefile", "test:\n\tTZ=Etc/GMT+5 python -m pytest"),
+    ],
+)
+def test_the_projects_own_variables(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert project_settings.variables(Checkout(tmp_path), "") == {"TZ": "Etc/GMT+5"}
+
+
+def test_a_doctest_is_new_if_its_call_or_its_result_is():
+    old = 'def f():\n    """\n    >>> f()\n    1\n    """\n    return 1'
+    assert adds_doctest(old, old.replace("    1", "    2"))
+    assert adds_doctest(old, old.replace("> f()", "> +f()"))
+    assert not adds_doctest(old, old.replace("return 1", "return 2"))

@@ -24,6 +24,7 @@ _START = (
 # A warm server costs about as much as this many runs from a cold one.
 _RUNS_BEFORE_WARM = 3
 _WARM_SERVERS = 3
+_DOCTEST_FILES = 3
 _TEST_NAME = re.compile(r"test.*\.py|.*_tests?\.py")
 _TEST_CODE = re.compile(r"(?m)^\s*(async )?def test|^class \w+\(.*Test")
 
@@ -46,9 +47,8 @@ class Pytest(Runner):
 
     def selections(self) -> list[Selection]:
         found = usual_selections(self._project, self._is_runnable)
-        if files := tuple(path for path in self._project.inline_files if path.endswith(".py")):
-            found.append(Selection(files=files))
-        return found
+        doctests = self._project.inline_files
+        return found + [Selection(files=(path,)) for path in doctests[:_DOCTEST_FILES]]
 
     def run(self, request: Request) -> Report:
         if (report := self._run_warm(request)) and (report.outcomes or report.timed_out):

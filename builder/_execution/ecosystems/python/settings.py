@@ -62,7 +62,7 @@ def locked_versions(checkout: Checkout, home: str) -> list[str]:
 
 
 def variables(checkout: Checkout, home: str) -> dict[str, str]:
-    """Those that tox or hatch would set for the tests."""
+    """Those that tox, hatch or a Makefile would set for the tests."""
     found: dict[str, object] = {}
     pyproject = read_toml(checkout, join(home, "pyproject.toml"))
     for name in ("default", "test", "hatch-test"):
@@ -74,6 +74,9 @@ def variables(checkout: Checkout, home: str) -> dict[str, str]:
         parser.read_string(checkout.text(join(home, "tox.ini")))
         lines = [parser.get("testenv", key, fallback="") for key in ("setenv", "set_env")]
         found |= dict(re.findall(r"(?m)^(\w+) *= *(.*)$", "\n".join(lines)))
+    commands = r"(?m)^\t@?((?:\w+=[\w/.:+,-]+ )+).*\b(?:pytest|unittest|manage\.py test)\b"
+    if command := re.search(commands, checkout.text(join(home, "Makefile"))):
+        found = dict(word.split("=", 1) for word in command[1].split()) | found
     folder = join(ROOT, home)
     texts = {k: re.sub(r"\{(toxinidir|tox_root|root)\}", folder, str(v)) for k, v in found.items()}
     ours = re.compile(r"PATH|HOME|TMPDIR|PYTHONHASHSEED|(COV|BUILDER|PYTEST_|PIP_|UV_).*")

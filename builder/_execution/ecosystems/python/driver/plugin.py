@@ -48,7 +48,7 @@ setattr(nodes.Node, "_repr_failure_py", lambda *_, **__: "failed")  # noqa: B010
 def collect(request: dict[str, Any], then: Callable[[Any], None]) -> None:
     """Starts pytest, and hands its session over once the tests are collected."""
     files = [ROOT + path for path in request["selection"]["files"]]
-    options = _OPTIONS.split() + ["--doctest-modules"] * request["doctests"]
+    options = _OPTIONS.split() + ["--doctest-modules", "--doctest-glob=*.md"] * request["doctests"]
     pytest.main([*options, *files], plugins=[_Plugin(request["selection"], files, then)])
 
 
