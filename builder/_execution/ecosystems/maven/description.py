@@ -48,9 +48,11 @@ def _suite(module: ElementTree.Element, tests: Compilation) -> Suite:
         system[each.findtext("name", "")] = each.findtext("value", "")
     system.pop("property", None)
     more = [each.text or "" for each in module.iterfind("surefire/additionalClasspathElements/*")]
+    # After a plugin that needs no test libraries, Maven's own list leaves them out.
+    entries = [each.text or "" for each in module.iterfind("entry")]
     return Suite(
         tests=tests,
-        classpath=(*(each.text or "" for each in module.iterfind("entry")), *more),
+        classpath=tuple(dict.fromkeys([*entries, *tests.classpath, *more])),
         folder=posixpath.join(folder, module.findtext("surefire/workingDirectory", "")),
         options=(
             *(w for w in words if w != "-javaagent:"),
