@@ -1,15 +1,18 @@
 import shutil
+from email.utils import formatdate
 
 import pytest
 
 from builder._config import PublishSettings
+from builder._publish.destination import TransientError, failure
 from builder._workflows.publish import restore
 from tests.support.hosts import TOKEN, Fault
-from tests.support.releases import Stock, build_sealed_items_with, files_in, twin_items
+from tests.support.releases import Stock, build_sealed_items_with, files_in, items_in, twin_items
 
 REPO = "team/bench"
 HOSTS = ["github", pytest.param("huggingface", marks=pytest.mark.integration)]
 VERSIONS = ["1.0.0", "2.0.0", "1.0.1"]
+NOW = 1_800_000_000
 
 
 def restored(out, **destinations):
@@ -160,3 +163,97 @@ def test_the_hub_does_not_move_a_tag_that_is_on_something_else(huggingface, publ
     huggingface.tags["2.0.0"] = huggingface.branches["main"]
     assert "on something else" in publish("2.0.0", huggingface=REPO).stderr
     assert len(huggingface.commits) == 1
+
+
+@pytest.mark.parametrize("content", [None, b"", b"garbled"])
+def test_a_damaged_copy_in_a_folder_is_repaired(stock, publish, tmp_path, content):
+    publish(folder=tmp_path / "public")
+    path = tmp_path / "public/2.0.0/data/test.jsonl"
+    path.unlink() if content is None else path.write_bytes(content)
+    assert "2.0.0 on" in publish("2.0.0", "--dry-run", folder=tmp_path / "public").stdout
+    assert publish(folder=tmp_path / "public").stdout.count("Repaired") == 1
+    assert files_in(tmp_path / "public") == files_in(stock.out / "releases")
+
+
+def test_a_copy_that_lost_its_manifest_is_not_taken_for_no_release(publish, tmp_path):
+    publish(folder=tmp_path / "public")
+    (tmp_path / "public/2.0.0/manifest.json").unlink()
+    assert "2.0.0 has lost manifest.json" in publish(folder=tmp_path / "public").stderr
+    [failure] = restore(tmp_path / "new", PublishSettings(folder=str(tmp_path / "public")), print)
+    assert "2.0.0 is damaged" in failure
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_damaged_archive_on_github_is_repaired(github, stock, publish, tmp_path, is_lost):
+    github.gives_digests = False
+    publish("1.0.0", github=REPO)
+    github.contents[0] = b"garbled"
+    if is_lost:
+        github.releases[0]["assets"].pop(0)
+    assert "Repaired" in publish("1.0.0", github=REPO).stdout
+    restored(tmp_path / "new", github=REPO)
+    assert files_in(tmp_path / "new/releases/1.0.0") == files_in(stock.folder())
+
+
+@pytest.mark.integration
+def test_a_damaged_copy_on_the_hub_is_reported_and_the_advice_works(huggingface, stock, publish):
+    publish("2.0.0", huggingface=REPO)
+    del huggingface.files("2.0.0")["README.md"]
+    assert "Delete the tag there" in publish("2.0.0", huggingface=REPO).stderr
+    del huggingface.tags["2.0.0"]
+    assert publish("2.0.0", huggingface=REPO).exit_code == 0
+    assert huggingface.files("2.0.0").items() >= files_in(stock.folder("2.0.0")).items()
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_private_release_makes_a_private_dataset_and_shuns_a_public_one(
+    huggingface, publish, tmp_path, exists
+):
+    stock = Stock(tmp_path)
+    stock.add(1)
+    stock.release(private=True)
+    if exists:
+        huggingface.create(None)
+    result = publish(out=stock.out, huggingface=REPO)
+    assert ("it is public" in result.stderr, bool(huggingface.writes)) == (exists, not exists)
+    assert huggingface.private is not exists
+
+
+def test_a_sealed_defect_counts_as_repeated(publish, tmp_path, monkeypatch):
+    build_sealed_items_with(monkeypatch, twin_items)
+    first, second = Stock(tmp_path / "first"), Stock(tmp_path / "second")
+    defects = first.add(*range(8))
+    first.release(sealed=0.5)
+    public = {item.group for item in items_in(first.folder())}
+    second.add(next(each for each in defects if each.id not in public))
+    second.release("2.0.0")
+    publish(out=first.out, folder=tmp_path / "public")
+    assert "repeats defects of 1.0.0" in publish(out=second.out, folder=tmp_path / "public").stderr
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "expected"),
+    [
+        (403, {"x-ratelimit-remaining": 0, "x-ratelimit-reset": NOW + 2400}, [2401, 2401]),
+        (429, {}, [60, 120]),
+        (429, {"RateLimit": '"api";r=0;t=280'}, [281, 281]),
+        (503, {"Retry-After": formatdate(NOW + 90, usegmt=True)}, [90, 90]),
+        (502, {"RateLimit": '"api";r=400;t=280'}, [1, 4]),
+        (429, {"Retry-After": 86_400}, []),
+        (403, {}, []),
+    ],
+)
+def test_a_rate_limit_is_waited_out(
+    github, publish, pauses, monkeypatch, status, headers, expected
+):
+    monkeypatch.setattr("builder._publish.destination.time", lambda: NOW)
+    github.faults = [Fault("GET", status, times=2, headers=headers.items())]
+    assert publish("1.0.0", github=REPO).exit_code == (0 if expected else 1)
+    assert pauses == expected
+
+
+def test_a_secondary_rate_limit_is_known_by_its_message():
+    error = failure("You have exceeded a secondary rate limit.", TOKEN, 403)
+    assert isinstance(error, TransientError)
+    assert error.wait is None

@@ -105,3 +105,13 @@ def test_repeated_lost_and_parted_rows_are_found(folder):
 def test_a_bad_manifest_is_found(folder, change, fault):
     edit_manifest(folder, lambda manifest: manifest.update(change))
     assert fault in faults(folder)
+
+
+def test_a_twin_set_that_is_not_whole_is_found(folder):
+    rows = rows_of(folder)
+    key = {name: rows[0][name] for name in ("answer", "target")}
+    for changed in ([rows[1] | key], [], [rows[1] | {"twin_set": rows[2]["twin_set"]}]):
+        rewrite(folder, DATA, [rows[0], *changed, *rows[2:]])
+        assert f"twin set {rows[0]['twin_set']} is not whole" in faults(folder)
+    rewrite(folder, DATA, [row | {"twin_set": ""} for row in rows])
+    assert "admits no singles" in faults(folder)

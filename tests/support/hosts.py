@@ -198,7 +198,7 @@ class HubHost(Host):
     def create(self, request):
         existed = bool(self.commits)
         if not existed:
-            wish = json.loads(request.body)
+            wish = json.loads(request.body) if request else {}
             self.private = bool(wish.get("private")) or wish.get("visibility") == "private"
             self._save("main", {".gitattributes": b"*.jsonl filter=lfs\n"})
         return 409 if existed else 200, {"url": f"{self.url}/datasets/team/bench"}

@@ -1,5 +1,6 @@
 """Stores that hold chosen defects and items, and releases made from them."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import patch
 
@@ -12,6 +13,7 @@ from builder._config import Config, ReleaseSettings
 from builder._files import read_records, write_records
 from builder._records import Context, Edit, Item, digest, seeded
 from builder._records.items import twin_set_id
+from builder._records.releases import read_manifests
 from builder._workflows.mine import mine
 from builder._workflows.release import make_release
 from tests.support.records import make_defect, make_item
@@ -114,6 +116,48 @@ class Stock:
         items = [{"id": item_id, "reason": "Two answers."} for item_id in ids]
         path.write_bytes(msgspec.json.encode({"release": release, "items": items}))
         return path
+
+
+class Team:
+    """A repository, a builder.toml and a store, in the working directory."""
+
+    def __init__(self, folder, name="shop"):
+        self.repository = Repository(folder / name)
+        self.out, self.public = folder / "output", folder / "public"
+        self.config = folder / "builder.toml"
+        self.configure()
+
+    def configure(self, repos='"shop"', refresh="", release="", folder="public"):
+        self.config.write_text(
+            f"repos = [{repos}]\n[release]\nmin_defects = 2\n{release}\n"
+            f'[refresh]\n{refresh}\n[publish]\nfolder = "{folder}"\n'
+        )
+
+    def another(self, name):
+        """The same team's other repository."""
+        return Team(self.out.parent, name)
+
+    def fix(self, month, *numbers):
+        self.repository.clock = int(datetime(2026, month, 2, tzinfo=UTC).timestamp())
+        defects = {f"shop/price_{number}.py": unlike_defect(number) for number in numbers}
+        self.repository.commit("Add prices", {p: d.before + "\n" for p, d in defects.items()})
+        for path, defect in defects.items():
+            self.repository.clock -= 80_000
+            message = f"Fix the wrong total from {defect.symbol}\n\nOrders were charged too much."
+            self.repository.commit(message, {path: defect.after + "\n"})
+
+    def refresh(self, day, code=0):
+        result = run("refresh", "--as-of", day, "--jobs", 1)
+        assert result.exit_code == code, result.output
+        return result
+
+    def releases(self):
+        found = read_manifests(self.out / "releases")
+        return {m.version: {item.symbol for item in items_in(f)} for f, m in found.items()}
+
+
+def prices(*numbers):
+    return {f"price_{number}" for number in numbers}
 
 
 def items_in(folder, split="test"):
