@@ -110,7 +110,7 @@ class Hub:
     def repair(self, folder: Path, manifest: Manifest) -> None:
         raise BuilderError(
             f"its copy of {manifest.version} is damaged, and a tag is never moved. "
-            "Delete the tag there, and publish again."
+            "Delete the tag there, and run `builder publish --afresh`."
         )
 
     def _commit(

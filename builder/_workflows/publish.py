@@ -122,7 +122,7 @@ class _Delivery:
             return self._inspect(folder, manifest)
         if self._there.get(version) == "":
             raise RefusalError(
-                f"its {version} has lost {MANIFEST}. Move it away, and publish again."
+                f"its {version} has lost {MANIFEST}. Move it away, and publish with --afresh."
             )
         if version in self._there:
             raise _different(version)

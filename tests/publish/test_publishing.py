@@ -201,7 +201,7 @@ def test_a_damaged_copy_on_the_hub_is_reported_and_the_advice_works(huggingface,
     del huggingface.files("2.0.0")["README.md"]
     assert "Delete the tag there" in publish("2.0.0", huggingface=REPO).stderr
     del huggingface.tags["2.0.0"]
-    assert publish("2.0.0", huggingface=REPO).exit_code == 0
+    assert publish("2.0.0", "--afresh", huggingface=REPO).exit_code == 0
     assert huggingface.files("2.0.0").items() >= files_in(stock.folder("2.0.0")).items()
 
 

@@ -91,7 +91,7 @@ def test_review_sets_are_formed_within_what_each_split_may_hold(monorepo, monkey
     assert sets
     assert all(is_whole_set(twins) and len({t.anchor for t in twins}) == 1 for twins in sets)
     manifest = read_manifest(folder)
-    if manifest.sealed:
+    if "sealed" in settings:
         hidden = {item.symbol for item in items_in(monorepo / "output/sealed/1.0.0", "sealed")}
         assert not any(
             f"def {name}(" in t.prompt for name in hidden for twins in sets for t in twins
