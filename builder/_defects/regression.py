@@ -1,6 +1,7 @@
 """Finds the tests that a fix added or changed, and cuts long ones down to what is new."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from builder._defects.drops import DroppedError
@@ -72,25 +73,22 @@ def _changed_tests(file: ChangedFile) -> Iterator[RegressionTest]:
     spans = [span for span in spans if span.name]
     # Where a language marks its tests, other functions of a test file are only helpers.
     spans = [span for span in spans if span.is_test] or spans
-    spans = [span for span in spans if not _is_only_reworded(file, span)]
     for span in spans:
         added = {line - span.start for line in new if span.start <= line < span.end}
         if added and not any(other != span and other.holds(span) for other in spans):
-            yield from _excerpt(file, span, added)
+            is_new = len(added) == span.end - span.start
+            if is_new or not _is_only_reworded(file, span):
+                yield from _excerpt(file, span, added)
 
 
 def _is_only_reworded(file: ChangedFile, span: Span) -> bool:
-    """Whether a test that was there already has the inputs and expectations that it had."""
-    old: list[str] = []
-    new: list[str] = []
-    for hunk, lines in zip(file.hunks, added_lines(file.hunks), strict=True):
-        if span.start <= lines.start < span.end:
-            old += file.before.lines[hunk.start : hunk.end]
-            new += file.after.lines[lines.start : min(lines.stop, span.end)]
-    was_there = span.name in file.before.text and any(map(str.strip, old))
-    checks = [sorted(_CHECK.findall("\n".join(side))) for side in (old, new)]
-    literals = [set(_LITERAL.findall("\n".join(side).replace("'", '"'))) for side in (old, new)]
-    return was_there and checks[0] == checks[1] and literals[1] <= literals[0]
+    """Whether a test was there already, with the same checks and no new literal."""
+    earlier = file.before.functions_named(span.name) if span.name in file.before.text else []
+    old = next((file.before.text_of(each) for each in earlier if each.symbol == span.symbol), "")
+    texts = [text.replace("'", '"') for text in (old, file.after.text_of(span))]
+    checks = [[tokens(line) for line in text.split("\n") if _CHECK.search(line)] for text in texts]
+    before, after = (Counter(_LITERAL.findall(text)) for text in texts)
+    return bool(checks[0]) and checks[0] == checks[1] and after <= before
 
 
 def _excerpt(file: ChangedFile, span: Span, added: set[int]) -> Iterator[RegressionTest]:

@@ -86,6 +86,8 @@ class Disguise:
         return node.text if re.search(rf"(?<!\w){re.escape(name)}\b", function.text) else name
 
     def function(self, function: Function) -> str:
+        if function.unparsed:
+            return function.text  # A name in a line that was not read would be left behind.
         self._learn(function)
         root = function.root
         return function.text[: root.start] + self.node(function, root) + function.text[root.end :]

@@ -64,9 +64,24 @@ def test_the_set_up_of_the_own_class_is_shown_and_not_that_of_another():
     assert "Till(1)" not in text.symptom.text
 
 
+def test_a_line_of_a_long_string_is_no_constant():
+    before = 'def test_text():\n    text = """\ntill = 1\nclass Till\n"""\n    assert text\n'
+    test = "def test_ten():\n    till = Till(1)\n    assert till.fee(10) == 0"
+    assert "From the test suite" not in case_with(test, before).symptom.text
+
+
 def test_a_helper_that_is_too_long_to_show_leaves_nothing_to_follow():
     before = "def check(till):\n" + "    assert till.fee(10) == 0\n" * 130
     assert not case_with("def test_ten():\n    check(Till(1))", before).symptom.can_be_followed
+
+
+def test_a_fixture_and_a_reworded_test_are_no_symptom():
+    old = "def test_one():\n    till = Till(1)\n    assert till.fee(1) == 4\n"
+    new = (
+        "@pytest.fixture\ndef till():\n    return Till(1)\n\n\n"
+        "def test_one(till):\n    assert till.fee(1) == 4\n"
+    )
+    assert "```" not in case_of(CODE, *FIX, others={PATH: old}, added={PATH: new}).symptom.text
 
 
 def test_only_the_tests_that_reach_the_fault_are_shown():

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from builder._syntax.lines import indentation
-from builder._syntax.outline import Span
+from builder._syntax.outline import SourceFile, Span
 
 MOST_LINES = 120
 _LONGEST_LINE = 400
 _DECLARES = re.compile(
     r"\s*(?:(?:export )?(?:class|struct|type|# *define) +(\w+)|(?:let!?|subject)\(:(\w+)\)"
     r"|(?:[\w<>\[\],.?*&]+ +)*?[$*]?(\w+)(?:\[\])?(?: *:[^=]+| [\w.*\[\]]+)? *:?=(?![=>]))"
+)
+# Short strings and comments are matched too, so that a quote in one opens nothing.
+_TEXT = re.compile(
+    r"(?s)\"{3}.*?\"{3}|'{3}.*?'{3}|\br(#+)\".*?\"\1|`[^`]*`|/\*.*?\*/"
+    r"|<<[-~<]['\"]?(\w+)[^\n]*.*?\n[ \t]*\2\b"
+    r"|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'|(?:#|//) [^\n]*"
 )
 _CONTINUES = re.compile(r"""[)\]}{"'`]|end\b""")
 
@@ -23,28 +30,40 @@ def declared_name(line: str) -> str:
     return next(filter(None, declared.groups()))
 
 
-def lines_in_scope(lines: list[str], span: Span) -> Iterator[int]:
+@lru_cache(maxsize=4)
+def _quoted_lines(file: SourceFile) -> frozenset[int]:
+    """The lines that start inside a long string or comment."""
+    found: set[int] = set()
+    line = offset = 0
+    for text in _TEXT.finditer(file.text):
+        if breaks := text[0].count("\n"):
+            line += file.text.count("\n", offset, text.start())
+            offset = text.start()
+            found.update(range(line + 1, line + 1 + breaks))
+    return frozenset(found)
+
+
+def lines_in_scope(file: SourceFile, span: Span) -> Iterator[int]:
     """The lines that start a statement in a block around a span, the nearest first."""
+    lines, quoted = file.lines, _quoted_lines(file)
     for numbers in (range(span.start - 1, -1, -1), range(span.end, len(lines))):
         depth = len(indentation(lines[span.start]))
         for number in numbers:
-            line = lines[number]
-            own = len(indentation(line))
-            # At the margin between two methods, a line is most likely part of a long string.
-            is_code = own or not depth or re.match(r"\w+ \w|\w+\(|[@}]", line)
-            if line.strip() and own <= depth and is_code:
-                depth = own
+            own = len(indentation(lines[number]))
+            if own <= depth and lines[number].strip() and number not in quoted:
+                # A directive stands at the margin, whatever block it is in.
+                depth = depth if lines[number].startswith("#") else own
                 yield number
 
 
-def statement_at(lines: list[str], start: int) -> str:
+def statement_at(file: SourceFile, start: int) -> str:
+    lines, quoted = file.lines, _quoted_lines(file)
     depth, end = len(indentation(lines[start])), start + 1
-    while end < len(lines):
-        line, text = lines[end], "\n".join(lines[start:end])
-        in_string = any(text.count(quote) % 2 for quote in ('"""', "'''", "`"))
+    while end < len(lines) and end - start <= MOST_LINES:
+        line = lines[end]
         is_deeper = len(indentation(line)) > depth or not line.strip()
         closes = len(indentation(line)) == depth and _CONTINUES.match(line.lstrip())
-        if end - start > MOST_LINES or not (in_string or is_deeper or closes):
+        if not (end in quoted or is_deeper or closes):
             break
         end += 1
     return "\n".join(lines[start:end]).rstrip()

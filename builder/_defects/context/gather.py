@@ -147,16 +147,16 @@ def _constants(gathering: _Gathering, defect: Defect, objects: Objects) -> Itera
     project = Project(objects, defect.commit, gathering.language, defect.after_path, most_files=0)
     taken = set()
     for site in defect.sites:
-        lines, start = project.file(site.after_path).lines, site.after_start_line - 1
+        file, start = project.file(site.after_path), site.after_start_line - 1
         callees = (d for d in gathering.definitions if d.relation in ("callee", "added"))
         users = [site.before, site.after, *(d.text for d in callees if d.path == site.path)]
         names = set(re.findall(r"\w+", " ".join(users)))
         span = Span("", "", start, start + site.after.count("\n") + 1, is_test=False)
-        for number in lines_in_scope(lines, span) if start < len(lines) else ():
-            name = declared_name(lines[number])
+        for number in lines_in_scope(file, span) if start < len(file.lines) else ():
+            name = declared_name(file.lines[number])
             if name in names and name not in taken and _CONSTANT.search(name):
                 taken.add(name)
-                text = statement_at(lines, number)
+                text = statement_at(file, number)
                 if text.count(
                     "\n"
                 ) < _LONGEST_CONSTANT and not number <= start <= number + text.count("\n"):

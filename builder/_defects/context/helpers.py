@@ -96,15 +96,15 @@ class _Search:
         # Beside tests that stand in a source file is the project's own code.
         least = 0 if file_role(path) == "test" else 1
         found: dict[str, list[Definition]] = {}
-        for number in lines_in_scope(lines, test):
+        for number in lines_in_scope(self._file, test):
             line = lines[number]
             if len(indentation(line)) < least:
                 continue
             if _SETS_UP.match(line):
-                names = _ASSIGNED.findall(statement_at(lines, number))
+                names = _ASSIGNED.findall(statement_at(self._file, number))
             else:
                 names = list(filter(None, [declared_name(line)]))
-            text = statement_at(lines, number) if names else ""
+            text = statement_at(self._file, number) if names else ""
             if not number <= test.start <= number + text.count("\n"):
                 for name in names:
                     found.setdefault(name, [self._definition(path, name, number, text)])
@@ -119,7 +119,7 @@ class _Search:
         spans = [span for span in file.functions_named(name) if not test.holds(span)]
         spans = [span for span in spans if span.is_test or file_role(path) == "test"]
         if len(spans) > 1:
-            in_scope = set(lines_in_scope(file.lines, test))
+            in_scope = set(lines_in_scope(file, test))
             spans = [span for span in spans if span.start in in_scope]
         homes = [(path, file, span) for span in spans[:2]] or self._elsewhere(name, not is_called)
         return [self._definition(at, name, span.start, f.text_of(span)) for at, f, span in homes]
