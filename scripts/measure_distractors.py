@@ -30,7 +30,7 @@ MUTATIONS_A_LINE = 6
 def wrong_versions(case: Case, item: Item) -> Iterator[str]:
     """What the faulty function becomes under each wrong option."""
     if item.task == "repair":
-        yield from islice(next(repair.singles(case)), 1, None)
+        yield from islice(next(repair.unrun_options(case)), 1, None)
         return
     function = case.main.faulty
     for choice in set(item.choices) - {item.choices[item.answer]}:

@@ -15,10 +15,8 @@ def surely_fails(change: Change, mutation: Mutation) -> bool:
         return False
     test, joined = _new_test(change)
     if test:
-        # `a or b and c` would be grouped anew.
-        is_plain = joined and not any(each.operator in LOGICAL for each in joined.operands)
         is_connective = mutation.operator == "connective" and mutation.node.parent is joined
-        return bool(is_plain and is_connective) or _turns_round(mutation, test)
+        return is_connective or _turns_round(mutation, test)
     # A sum that is always worked out, and that is not only compared, changes with its sign.
     path = (mutation.node, *mutation.node.ancestors())
     is_tested = any(is_truth(node) or is_comparison(node) for node in path)

@@ -5,6 +5,7 @@ from itertools import chain, islice
 
 from builder._questions.case import Case, open_case
 from builder._questions.exhibits import exhibit_of
+from builder._questions.results import can_be_followed
 from builder._questions.tasks import (
     detect,
     diagnose,
@@ -21,17 +22,17 @@ from builder._records import Context, Defect, Item, Proof
 from builder._records.exhibits import Exhibit
 from builder._records.runs import Table
 
-# Each task gives drafts, the best first. So many of those that fit are kept; None keeps all.
-_TASKS: tuple[tuple[Callable[[Case], Iterable[Draft]], int | None], ...] = (
-    (detect.drafts, 1),
-    (locate.drafts, 1),
-    (trace.drafts, 1),
-    (diagnose.drafts, 1),
-    (repair.drafts, 1),
-    (invert.drafts, 1),
-    (predict.drafts, 1),
-    (extent.drafts, None),
+# Each task gives drafts, the best first, and the first that fits is kept.
+_Task = Callable[[Case], Iterable[Draft]]
+_FROM_RUNS: tuple[_Task, ...] = (
+    locate.drafts,
+    repair.drafts,
+    invert.drafts,
+    diagnose.drafts,
+    predict.drafts,
+    trace.drafts,
 )
+_SINGLES: dict[str, _Task] = {"locate": locate.singles, "repair": repair.singles}
 
 
 def build_items(
@@ -41,8 +42,16 @@ def build_items(
     case = open_case(defect, context, proof, seed, table)
     if case is None:
         return ()
-    kept = (islice(_that_fit(case, drafts(case)), most) for drafts, most in _TASKS)
-    return tuple(chain.from_iterable(chain.from_iterable(kept)))
+
+    def best(tasks: Iterable[_Task]) -> Iterator[list[Item]]:
+        return (items for task in tasks for items in islice(_that_fit(case, task(case)), 1))
+
+    # Where much of the code that ran stays unseen, a defect gets one set, and not six.
+    sets = list(islice(best(_FROM_RUNS), None if can_be_followed(case) else 1))
+    completed = {items[0].task for items in sets}
+    singles = best(task for name, task in _SINGLES.items() if name not in completed)
+    hard = _that_fit(case, extent.drafts(case))
+    return tuple(chain(*best([detect.drafts]), *sets, *singles, *hard))
 
 
 def build_exhibit(

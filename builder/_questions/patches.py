@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Indel
 
 from builder._records import Version
-from builder._syntax.lines import line_hunks
+from builder._syntax.lines import line_hunks, tokens
 
 _MOST_LINES = 16
 
@@ -30,6 +30,6 @@ def is_short(shown: Version, edited: Version) -> bool:
 
 def stands_out(first: str, others: Sequence[str]) -> bool:
     """Whether a patch is plainly the one that the others were made from, or far the longest."""
-    texts = [first, *others]
-    own, *rest = (sum(Indel.normalized_similarity(one, each) for each in texts) for one in texts)
-    return own > max(rest) + 0.02 or len(first) > 1.3 * max(map(len, others))
+    patches = [tokens(text) for text in (first, *others)]
+    own, *rest = (sum(Indel.distance(one, each) for each in patches) for one in patches)
+    return own < min(rest) or len(patches[0]) > 1.3 * max(map(len, patches[1:]))

@@ -1,5 +1,6 @@
 """Reads the table of runs: what each version of the code made of each scenario."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from builder._records.runs import Mutant, Outcome, Scenario
 # Three options are better than a fourth that is not credible.
 _SET_SIZES = (4, 3)
 _MOST_CANDIDATES = 14
+_CHECK = re.compile(r"(?i)assert|expect|equal|must|should|raises|\bt\.\w+\(")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,8 @@ class Results:
     def faults(self) -> list[Result]:
         """The edits of the fix that the scenario noticed."""
         edits = (each for each in self.crafted if each.mutant.origin == "edited fix")
-        return [each for each in edits if each.told != self.fix.told]
+        # A test that is turned round passes for a wrong fix, but not for a bug that was shipped.
+        return [e for e in edits if e.told != self.fix.told and e.mutant.operator != "negation"]
 
     def symptom(self, result: Result) -> str:
         """The scenario, and how it goes wrong."""
@@ -89,13 +92,14 @@ def selections(
     is_fair: Callable[[Results, Sequence[Result]], bool],
     *,
     agree: Callable[[Result, Result], bool] = lambda one, other: True,
+    sizes: Sequence[int] = _SET_SIZES,
 ) -> Iterator[tuple[Results, tuple[Result, ...]]]:
     """Sets of results with an outcome each, the largest first.
 
     The first candidate is the real one, which leads every set. Each pair must `agree`.
     """
     source = case.random(task)
-    columns = sorted(results_of(case), key=lambda c: (not c.is_complete, source.random()))
+    columns = sorted(results_of(case), key=lambda each: source.random())
     pools = []
     for results in columns:
         if found := candidates(results):
@@ -103,7 +107,7 @@ def selections(
             source.shuffle(others)
             fitting = [each for each in others if _differ(real, each) and agree(real, each)]
             pools.append((results, real, _varied(fitting)))
-    for size in _SET_SIZES:
+    for size in sizes:
         for results, real, others in pools:
             for rest in combinations(others, size - 1):
                 pairs = combinations(rest, 2)
@@ -146,14 +150,19 @@ def results_of(case: Case) -> list[Results]:
         for mutant, mutant_id, version, elsewhere in shown if listing else ():
             outcome, *others = outcomes[name, mutant_id] or [Outcome(status="unknown")]
             if version and not others and _is_fair(case, scenario, listing, mutant, outcome):
-                told = _told(view, scenario, outcome)
+                told = _told(view, scenario, listing, outcome)
                 results.append(Result(mutant, outcome, told, version, elsewhere))
         real = {each.mutant.origin: each for each in results}
         if "fix" in real and "bug" in real and _differ(real["fix"], real["bug"]):
             crafted = tuple(each for each in results if each.mutant.operator)
             is_complete = view.reference(scenario).is_complete
             found.append(Results(scenario, listing, real["fix"], real["bug"], crafted, is_complete))
-    return found
+    return [each for each in found if each.is_complete] or found
+
+
+def can_be_followed(case: Case) -> bool:
+    """Whether prompts show all the code that ran, or at least the way from a test to the fault."""
+    return any(each.is_complete for each in results_of(case)) or case.symptom.route is not None
 
 
 def _shown(case: Case, mutant: Mutant) -> tuple[Version, Definition | None]:
@@ -180,18 +189,24 @@ def _is_fair(case: Case, scenario: Scenario, listing: str, mutant: Mutant, end: 
     if end.status != "failed" or scenario.kind != "test":
         return True
     # A test that is shown in part may have failed in a part that is not.
-    if end.line and "".join(end.line.split()) in "".join(listing.split()):
+    if end.line and _holds(listing, end.line):
         return True
     return not mutant.operator or all(test.is_whole for test in case.defect.tests)
 
 
-def _told(view: View, scenario: Scenario, outcome: Outcome) -> str:
+def _holds(listing: str, line: str) -> bool:
+    return "".join(line.split()) in "".join(listing.split())
+
+
+def _told(view: View, scenario: Scenario, listing: str, outcome: Outcome) -> str:
     text = view.outcome(outcome)
     if outcome.status == "hung":
         return "never ends."
     if outcome.status == "passed":
         return "passes." if scenario.kind == "test" else f"gives:\n{fenced(text)}"
-    where = f" at {quoted(outcome.line)}" if outcome.line else ""
+    is_plain = len(_CHECK.findall(listing)) == 1 and _CHECK.search(outcome.line)
+    is_shown = outcome.line and _holds(listing, outcome.line)
+    where = f" at {quoted(outcome.line)}" if is_shown and not is_plain else ""
     return f"fails{where} with:\n{fenced(text)}" if text else f"fails{where}."
 
 

@@ -10,11 +10,18 @@ from builder._syntax.tree import Function, Node
 
 EXAMPLES = (
     ("python", "return a and b", "return a or b"),
+    ("python", "return a and b and f(a)"),
     ("rust", "a || b", "a && b"),
 )
 
 
 def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[Mutation]:
-    if node.has("operator") and node.text in LOGICAL:
-        for other in bank.exchanges(function.language).get(node.text, []):
-            yield substitution(node, other, 0.5, is_subtle=True)
+    parent = node.parent
+    if parent is None or not node.has("operator") or node.text not in LOGICAL:
+        return
+    # Nobody mixes the two without brackets.
+    is_chained = any(
+        each and each.operator in LOGICAL for each in (parent.parent, *parent.operands)
+    )
+    for other in () if is_chained else bank.exchanges(function.language).get(node.text, []):
+        yield substitution(node, other, 0.5, is_subtle=True)

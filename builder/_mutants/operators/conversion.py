@@ -18,6 +18,8 @@ _ADJUSTMENTS = re.compile(
     r"(?i)trim|strip|lower|upper|case$|normali[sz]|escape|quote|saniti[sz]|clean|canonical"
     r"|copy|clone|sorted|reversed|^(?:abs|round|floor|ceil|trunc)$"
 )
+# These give a value of another shape, so code without them plainly does not fit.
+_RESHAPING = ("enumerate", "keys", "len")
 
 
 def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[Mutation]:
@@ -34,7 +36,7 @@ def _adjusts(function: Function, callee: str) -> bool:
     """Without types, any call of one argument would pass for a conversion."""
     rewrites = bank.rewrites(function.language)
     is_listed = any(callee in tokens(new) for old, new in rewrites if old == "$a")
-    return is_listed or bool(_ADJUSTMENTS.search(callee))
+    return (is_listed and callee not in _RESHAPING) or bool(_ADJUSTMENTS.search(callee))
 
 
 def _converted(function: Function, call: Node, name: Node) -> Node | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from builder._mutants import bank
-from builder._mutants.mutation import Mutation, substitution
+from builder._mutants.mutation import STRAINED, Mutation, substitution
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax import patterns
 from builder._syntax.tree import Function, Node
@@ -22,7 +22,7 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
     for old, new in bank.rewrites(function.language) if "\n" not in node.text else ():
         holes = patterns.match(old, node)
         if holes and _reads_naturally(function, node, new, holes):
-            credibility = 0.3 if (old, new) == ("not $a", "$a") else 0.8
+            credibility = STRAINED if (old, new) == ("not $a", "$a") else 0.8
             yield substitution(node, patterns.filled(new, holes, node), credibility, is_subtle=True)
 
 
@@ -32,7 +32,9 @@ def _reads_naturally(function: Function, node: Node, pattern: str, holes: dict[s
     # A position is no key, a method that is not called is plain to see, and the order of a set
     # cannot be worked out.
     is_position = node.has("index") and "[" not in pattern and "$b" in holes
-    return not (
+    # A loop's variables fit what it runs over.
+    is_looped = node.parent is not None and node.parent.has("loop") and not node.has("condition")
+    return not is_looped and not (
         text.count("(") > brackets
         or (is_position and (is_number(function, holes["$b"]) or holes["$b"].text[0] == "-"))
         or node.text == f"{text}()"

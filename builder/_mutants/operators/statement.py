@@ -20,6 +20,8 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
     is_needed = node.has("handler", "string", "import", "result") or core.has(
         "result", "function", "return", "string", "import"
     )
+    # Without its only `yield`, a function is no generator.
+    is_needed |= node.text.startswith("yield") and function.text.count("yield") == 1
     if not is_needed and stands_alone(node) and not declares_for_later(function, [node]):
         start, end = whole_lines(node, node)
         # A check or a step is easily forgotten; the bulk of a function is not.

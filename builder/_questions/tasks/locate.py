@@ -35,7 +35,6 @@ def drafts(case: Case) -> Iterator[Draft]:
     apart = cache(lambda one, other: are_apart(faults[one], faults[other]))
     for results, chosen in selections(case, "locate", lambda r: [*found[r]], is_fair, agree=apart):
         yield partial(_twin_set, case, results, {each: faults[each] for each in chosen})
-    yield from _singles(case)
 
 
 def _twin_set(case: Case, results: Results, chosen: dict[Result, Fault], view: View) -> TwinSet:
@@ -56,7 +55,7 @@ def _twin_set(case: Case, results: Results, chosen: dict[Result, Fault], view: V
     )
 
 
-def _singles(case: Case) -> Iterator[Draft]:
+def singles(case: Case) -> Iterator[Draft]:
     """Without runs, the fix must have one place, and no other line offered could mend the bug."""
     place = case.main
     if len(case.places) > 1 or not case.symptom.can_be_followed:

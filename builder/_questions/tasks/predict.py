@@ -11,7 +11,8 @@ from builder._questions.view import Draft, View
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    for results, chosen in selections(case, "predict", _candidates, _is_fair):
+    # Some code is too small to end in more than two ways.
+    for results, chosen in selections(case, "predict", _candidates, _is_fair, sizes=(4, 3, 2)):
         yield partial(_twin_set, case, results, chosen)
 
 

@@ -19,13 +19,17 @@ _MISPLACED = "Wrong: it is made in a place where it cannot mend the failing case
 def drafts(case: Case) -> Iterator[Draft]:
     for results, chosen in selections(case, "repair", _candidates, _is_fair):
         yield partial(_twin_set, case, results, chosen)
+
+
+def singles(case: Case) -> Iterator[Draft]:
+    """None offers as wrong a patch that was seen to pass."""
     passed = [
         each.version
         for results in results_of(case)
         for each in results.crafted
         if each.told == results.fix.told and results.scenario.kind == "test" and not each.elsewhere
     ]
-    for options in singles(case):
+    for options in unrun_options(case):
         behaviours = {case.behaviour_of((text,)) for text in [*options][1:]}
         if behaviours.isdisjoint(map(case.behaviour_of, passed)):
             yield partial(_single, case, options)
@@ -67,7 +71,7 @@ def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View
     )
 
 
-def singles(case: Case) -> Iterator[dict[str, str]]:
+def unrun_options(case: Case) -> Iterator[dict[str, str]]:
     """Patched functions with their rationales: the fix, and others that surely fail the test."""
     place = case.main
     if (
