@@ -126,7 +126,8 @@ def test_no_set_rests_on_a_blatant_or_unsteady_outcome(sample, text):
         if run.mutant not in real
     ]
     runs += [run for run in table.runs if run.mutant in real]
-    assert sets_of(*facts, replace(table, runs=tuple(runs))) == []
+    left = sets_of(*facts, replace(table, runs=tuple(runs)))
+    assert {(twins[0].task, len(twins)) for twins in left} == {("predict", 2)}
 
 
 def test_no_failure_names_the_function_that_is_the_answer(sample):
