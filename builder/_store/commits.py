@@ -123,7 +123,7 @@ class Source:
 
     def _add(self, location: str, survey: Survey) -> None:
         execute = self._database.execute
-        conflict = "DO NOTHING"
+        conflict = "DO UPDATE SET is_gone = 0 WHERE is_gone"
         if survey.whole:
             # A rewritten history keeps its examined commits, but owes no work on the others.
             execute(
@@ -131,11 +131,12 @@ class Source:
                 " AND coalesce(dropped, 'unreadable') = 'unreadable'",
                 self._id,
             )
+            execute("UPDATE commits SET is_gone = 1 WHERE source = ?", self._id)
             execute("INSERT OR IGNORE INTO unsettled VALUES (?)", self.repo)
             # A commit is examined again if it is now seen with another merge, or with its parent.
             # Rows stay in history's order, so those that follow a new one move to the end.
             last = self._database.value("SELECT coalesce(max(rowid), 0) FROM commits")
-            conflict = f"""DO UPDATE SET
+            conflict = f"""DO UPDATE SET is_gone = 0,
                 rowid = coalesce((SELECT max(rowid) + 1 FROM commits WHERE rowid > {last}), rowid),
                 version = iif(
                     (merge, parent_count) IS (excluded.merge, excluded.parent_count), version, ''),

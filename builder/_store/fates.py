@@ -17,6 +17,7 @@ class _Copy(NamedTuple):
     revert: str | None
     reverted_at: int | None
     undone: str | None
+    is_gone: bool
 
 
 def settle(database: Database) -> None:
@@ -30,7 +31,7 @@ def settle(database: Database) -> None:
         database.execute("DELETE FROM fates")
         copies = database.rows(
             """SELECT fingerprint, c.repo, c.commit_id, defect_id, date, committed_at,
-                revert, reverted_at, undone
+                revert, reverted_at, undone, is_gone
             FROM candidates c
             CROSS JOIN commits m ON (m.repo, m.id) = (c.repo, c.commit_id)
             LEFT JOIN taken_back USING (repo, commit_id)
@@ -54,7 +55,7 @@ def _settle_copies(database: Database, copies: list[_Copy]) -> None:
     """Keep the earliest copy that stands. One revert fells all the copies made before it."""
     reverts = sorted({(copy.reverted_at or 0, copy.revert) for copy in copies if copy.revert})
     kept = ""
-    for copy in copies:
+    for copy in sorted(copies, key=lambda copy: copy.is_gone):
         later = [revert for time, revert in reverts if _follows(database, revert, time, copy)]
         if copy.undone:
             dropped, cause = "revert", copy.undone

@@ -43,6 +43,16 @@ def test_a_purged_commit_is_not_released_nor_carried(team, as_url):
     assert team.releases()["2026.3.0"] == prices(1, 4, 5)
 
 
+def test_a_fix_that_was_rebased_is_released_under_its_new_commit(team):
+    team.fix(1, 1, 2)
+    run("mine", "--repo", "shop", "--jobs", 1)
+    team.repository.clock += 60
+    team.repository.git("commit", "--quiet", "--amend", "--no-edit")
+    team.refresh("2026-02-01")
+    commits = {item.commit for item in items_in(team.public / "2026.2.0")}
+    assert commits == set(team.repository.git("rev-list", "-2", "HEAD").split())
+
+
 def test_a_release_sees_a_purge_that_came_after_mining(team):
     team.fix(1, 1, 2, 3)
     url = team.repository.path.as_uri()

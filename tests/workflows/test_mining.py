@@ -99,13 +99,14 @@ def test_a_shallow_clone_that_is_deepened(repo, tmp_path, out):
 
 def test_a_rewritten_history_loses_no_defect(repo, out):
     work_done(repo.path, out)
-    before = shop.outputs(out)
+    before, old = shop.outputs(out)["defects.jsonl"].decode(), repo.git("rev-parse", "HEAD")
     repo.clock += DAY
     repo.git("commit", "--quiet", "--amend", "--no-edit")
     repo.git("reflog", "expire", "--expire=all", "--all")
     repo.git("gc", "--quiet", "--prune=now")
-    assert work_done(repo.path, out) == (1, 0)
-    assert shop.outputs(out)["items.jsonl"] == before["items.jsonl"]
+    assert work_done(repo.path, out) == (1, 1)
+    after = shop.outputs(out)["defects.jsonl"].decode()
+    assert after == before.replace(old, repo.git("rev-parse", "HEAD")) != before
 
 
 def test_a_moved_clone_is_not_mined_again(repo, tmp_path, out):
