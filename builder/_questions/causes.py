@@ -87,7 +87,8 @@ def _of_statements(change: Change) -> Cause | None:
     wrapper = change.new[0]
     copies = [copy_inside(wrapper, node) for node in change.old]
     # A call that became the condition still always runs.
-    if len(change.new) == 1 and all(copy and copy.statement is not wrapper for copy in copies):
+    is_inside = all(e and (e.has("block") or e.statement is not wrapper) for e in copies)
+    if len(change.new) == 1 and is_inside:
         if wrapper.core.has("try"):
             return UNHANDLED
         return UNGUARDED if wrapper.core.has("branch") else None
