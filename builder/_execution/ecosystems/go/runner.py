@@ -84,6 +84,9 @@ class GoRunner(CompiledRunner[str]):
         else:
             command = ["go", "test", "-c", *self._flags, "-vet=off", "-o", f"{_BINARIES}/{binary}"]
             command += ["-gcflags=all=-dwarf=false", "-ldflags=-s -w"]
+            # Optimising the package takes longer than its tests, unless they count allocations.
+            if not any("Alloc" in self.checkout.text(path) for path in self.project.test_files):
+                command.append("-gcflags=-dwarf=false -N -l")
             command += ["-cover", f"-coverpkg={','.join(packages)}"] * request.trace
             view = self._view | self._writing() | View(writable={_BINARIES: self._binaries})
             compiled.compile_with(command, view, f"{ROOT}/{target}", _DIAGNOSTIC)
@@ -166,7 +169,7 @@ class GoRunner(CompiledRunner[str]):
 
     def _writing(self) -> View:
         caches = {_MODULES: self._modules, _BUILD_CACHE: self._build_cache}
-        return View(writable=caches, variables={"GOCACHE": _BUILD_CACHE})
+        return View(writable=caches, variables={"GOCACHE": _BUILD_CACHE, "GOGC": "400"})
 
 
 def build_tags(texts: Iterable[str]) -> tuple[list[str], list[str]]:

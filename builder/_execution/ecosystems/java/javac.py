@@ -14,7 +14,7 @@ from builder._execution.ecosystems.compiled import BuildError
 from builder._execution.ecosystems.java import sources
 from builder._execution.ecosystems.java.build import Build, Compilation, Suite
 from builder._execution.ecosystems.java.class_file import interface
-from builder._execution.ecosystems.java.jdk import QUICK
+from builder._execution.ecosystems.java.jdk import TRUSTING
 from builder._execution.errors import InstallError
 from builder._execution.sandbox import Exit, View
 from builder._execution.scratch import remove_tree, scratch_folder
@@ -34,7 +34,7 @@ class Javac:
         server = View(readable={"/scratch/server": _server(project, build)})
         command = [
             "java",
-            *QUICK,
+            *TRUSTING,
             "-Xmx2g",
             "-cp",
             "/scratch/server",

@@ -19,6 +19,8 @@ from builder._execution.toolchains import from_conda
 
 # For a process that lives for seconds, the optimising compiler and parallel collectors only cost.
 QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
+# For the tools, and never for tests. They start sooner if their classes are not checked.
+TRUSTING = (*QUICK, "-XX:+IgnoreUnrecognizedVMOptions", "-Xverify:none")
 _LONG_TERM = (8, 11, 17, 21, 25)
 _TRUSTED = ("/etc/ssl/certs/java/cacerts", "/etc/pki/ca-trust/extracted/java/cacerts")
 _RELEASE = re.compile(

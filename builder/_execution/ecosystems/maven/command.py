@@ -17,7 +17,7 @@ from builder._execution.checkout import ROOT, find, read_text
 from builder._execution.ecosystem import Project
 from builder._execution.ecosystems.compiled import EXCHANGE
 from builder._execution.ecosystems.java.build import LINTS, Build
-from builder._execution.ecosystems.java.jdk import QUICK, Jdk, online_options
+from builder._execution.ecosystems.java.jdk import TRUSTING, Jdk, online_options
 from builder._execution.ecosystems.maven import description
 from builder._execution.environments import install
 from builder._execution.errors import InstallError, SetupError
@@ -109,7 +109,7 @@ class Maven:
     ) -> tuple[str, list[tuple[str, str]]]:
         """The description of the modules, and the kind and arguments of each call of javac."""
         variables = {
-            "MAVEN_OPTS": " ".join([*QUICK, *online_options()]),
+            "MAVEN_OPTS": " ".join([*TRUSTING, *online_options()]),
             "BUILDER_EXCHANGE": EXCHANGE,
             "BUILDER_UNWANTED_PLUGINS": unwanted,
             "BUILDER_UNWANTED_OPTIONS": LINTS,
@@ -128,7 +128,7 @@ class Maven:
             (exchange / "settings.xml").write_text(_settings(mirrors), encoding="utf-8")
             (exchange / "none.xml").write_text("<settings/>", encoding="utf-8")
             for kind in ("main", "test"):
-                quick = " ".join(f"-J{option}" for option in QUICK)
+                quick = " ".join(f"-J{option}" for option in TRUSTING)
                 script = exchange / f"javac-{kind}"
                 script.write_text(
                     _RECORDER.format(exchange=EXCHANGE, kind=kind, quick=quick), encoding="utf-8"
