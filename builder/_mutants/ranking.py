@@ -12,6 +12,9 @@ from builder._mutants.vocabulary import Vocabulary
 from builder._syntax.canonical import behaviour
 from builder._syntax.tree import Function, Node, parse_function
 
+# These mostly change edge cases, which one test seldom has, so a run is often spent in vain.
+_NOTICED = {"comparison": 0.5, "idiom": 0.5, "operand": 0.7}
+
 
 def mutations(
     function: Function, vocabulary: Vocabulary | None = None, nodes: Iterable[Node] | None = None
@@ -31,7 +34,10 @@ def ranked(candidates: Iterable[Mutation], source: random.Random) -> list[Mutati
 
     Each counts for less than the last of its operator, so that no one sort fills the top.
     """
-    scored = [(each.credibility * 2 ** source.random(), each) for each in candidates]
+    scored = [
+        (each.credibility * _NOTICED.get(each.operator, 1) * 2 ** source.random(), each)
+        for each in candidates
+    ]
     scored.sort(key=lambda pair: -pair[0])
     earlier = Counter[str]()
     for index, (score, each) in enumerate(scored):

@@ -26,4 +26,4 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
         for other in others:
             # The order of a set cannot be worked out.
             if other != "set":
-                yield substitution(node, other, 0.6 / len(others) ** 0.5, is_subtle=True)
+                yield substitution(node, other, 0.6 / len(others), is_subtle=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from builder._mutants import bank
-from builder._mutants.mutation import STRAINED, Mutation, substitution
+from builder._mutants.mutation import Mutation, substitution
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax import patterns
 from builder._syntax.tree import Function, Node
@@ -11,6 +11,7 @@ from builder._syntax.values import is_number
 
 EXAMPLES = (
     ("python", "return a is None", "return not a"),
+    ("python", "return not f(a)"),
     ("python", "return a[0]", "return a"),
     ("go", "c := os.Stat(a)", "c := os.Lstat(a)"),
 )
@@ -22,8 +23,7 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
     for old, new in bank.rewrites(function.language) if "\n" not in node.text else ():
         holes = patterns.match(old, node)
         if holes and _reads_naturally(function, node, new, holes):
-            credibility = STRAINED if (old, new) == ("not $a", "$a") else 0.8
-            yield substitution(node, patterns.filled(new, holes, node), credibility, is_subtle=True)
+            yield substitution(node, patterns.filled(new, holes, node), 0.8, is_subtle=True)
 
 
 def _reads_naturally(function: Function, node: Node, pattern: str, holes: dict[str, Node]) -> bool:
@@ -34,7 +34,9 @@ def _reads_naturally(function: Function, node: Node, pattern: str, holes: dict[s
     is_position = node.has("index") and "[" not in pattern and "$b" in holes
     # A loop's variables fit what it runs over.
     is_looped = node.parent is not None and node.parent.has("loop") and not node.has("condition")
-    return not is_looped and not (
+    # The result of a test is never null, and `negation` turns tests round.
+    is_test = node.has("not") and (pattern == "$a" or holes["$a"].has("call", "binary", "group"))
+    return not (is_looped or is_test) and not (
         text.count("(") > brackets
         or (is_position and (is_number(function, holes["$b"]) or holes["$b"].text[0] == "-"))
         or node.text == f"{text}()"

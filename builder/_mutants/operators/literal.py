@@ -34,6 +34,7 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
     elif node.has("number") and node.text.isdecimal() and len(node.text) < 3:
         value = int(node.text)
         is_operand = node.parent is not None and node.parent.operator.rstrip("=") in ARITHMETIC
+        is_operand |= node.source[node.start - 1] in "-:"
         for neighbour in (value + 1, value - 1):
             if neighbour > 0 or (neighbour == 0 and not is_operand):
                 # A larger number means something, and its neighbours seldom do.
