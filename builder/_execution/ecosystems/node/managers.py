@@ -120,12 +120,12 @@ def _pnpm(
     major = version.partition(".")[0] or _PNPM_BY_LOCK.get(found[1] if found else "", "10")
     settings = packages.settings(root, "pnpm-workspace.yaml")
     if kept := {key: each for key, each in settings.items() if _PNPM_SETTINGS.fullmatch(str(key))}:
-        files[root.path("pnpm-workspace.yaml")] = json.dumps(
-            kept | {"minimumReleaseAge": 0}, default=str
-        )
+        files[root.path("pnpm-workspace.yaml")] = json.dumps(kept, default=str)
     # An earlier document in the file pins pnpm itself.
     files[root.path("pnpm-lock.yaml")] = lock.rpartition("\n---\n")[2]
-    variables = {"pnpm_config_registry": indexes()[1][0]}
+    # Or else pnpm asks the registry about the age of every package, for every platform.
+    variables = {"pnpm_config_minimum_release_age": "0", "pnpm_config_trust_lockfile": "true"}
+    variables["pnpm_config_registry"] = indexes()[1][0]
     # From version 12 it needs an installation script. Version 11 reads the same files.
     return Plan(tuple(_PNPM.split()), files, f"pnpm@{min(major, '11', key=_number)}", variables)
 
