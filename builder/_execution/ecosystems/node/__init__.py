@@ -17,6 +17,7 @@ __all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
 
 NAME = "node"
 LANGUAGES: tuple[str, ...] = ("javascript", "typescript", "tsx")
+_CHOOSE_BY_TITLE = ("vitest", "jest", "mocha")
 _NAMED_AS_TEST = re.compile(r"[._-](test|spec)s?\.\w+$")
 _DEFINES_TESTS = re.compile(
     r"""\b(describe|it|test|suite|tape|run\w*)(\.\w+)*\s*[(`]|['"](node:test|tape?)['"]"""
@@ -59,14 +60,14 @@ def set_up(project: Project) -> Runner:
         for step in builds.candidates(each, needed, typescript)
     ]
     view = node.view | View({each.mount: each.folder for each in installations})
+    if all(launch.framework in _CHOOSE_BY_TITLE for launch in launches.values()):
+        selections = _by_title(project, selections) + selections
     runner = NodeRunner(project, packages, selections, launches, list(dict.fromkeys(build)), view)
     runner.environment = digest(str(node.version), [each.folder.name for each in installations])
     return runner
 
 
 def _selections(project: Project) -> list[Selection]:
-    """Whole files: loading one costs more than running all its tests."""
-
     def is_runnable(path: str) -> bool:
         if not SCRIPT.search(path) or re.search(r"(^|/)fixtures?/|\.(bench|test-d)\.", path):
             return False
@@ -77,6 +78,15 @@ def _selections(project: Project) -> list[Selection]:
 
     groups = dict.fromkeys(each.files for each in usual_selections(project, is_runnable))
     return [Selection(files=files) for files in groups]
+
+
+def _by_title(project: Project, selections: list[Selection]) -> list[Selection]:
+    """The tests that the fix changed, unless a title is only known once the file has run."""
+    ends = {test.name.rstrip(".").rpartition(".")[2] for test in project.tests if test.name}
+    titles = tuple(sorted(ends))
+    if not titles or any(re.search(r"[$%\\]", title) for title in titles):
+        return []
+    return [Selection(files=each.files, names=titles) for each in selections[:1]]
 
 
 def _demands(launches: Iterable[tuple[str, Launch]]) -> Iterable[str]:

@@ -77,7 +77,7 @@ class Launch:
             return [*node, f"{_OURS}/{self.framework}.cjs", *self.options]
         limit = round(request.test_seconds * 1000)
         if self.framework == "mocha":
-            ours = ["--exit", "--no-bail", "--no-parallel", "--full-trace", f"--timeout={limit}"]
+            ours = ["--exit", "--full-trace", f"--timeout={limit}"]
             ours += ["--reporter", f"{_OURS}/mocha.cjs", "--require", f"{_OURS}/mocha.cjs"]
             files = [
                 posixpath.relpath(f"/{path}", f"/{self.package.folder}")

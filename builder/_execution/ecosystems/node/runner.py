@@ -26,6 +26,9 @@ from builder._records import digest
 _NOT_BUILT = re.compile(
     r"Cannot find (module|package)|ENOENT|MODULE_NOT_FOUND|Failed to (resolve|load)"
 )
+_CACHE = "/scratch/cache"
+# jest keeps some memory from each run, so a warm process is replaced after this many.
+_WARM_REQUESTS = 60
 
 
 class NodeRunner(Runner):
@@ -43,6 +46,7 @@ class NodeRunner(Runner):
         self._project, self._packages, self._selections = project, packages, selections
         self._launches, self._untried = launches, list(build)
         self._warm: dict[Launch, WarmProcess] = {}
+        self._requests = 0
         self._tracked = set(packages.paths)
         # What each version must be built with, and the version that was built last.
         self._rebuild: list[BuildStep] = []
@@ -52,29 +56,38 @@ class NodeRunner(Runner):
             each.framework in TAP_OPTIONS for each in launches.values()
         )
         variables = {
+            "BUILDER_CACHE": _CACHE,
             "BUILDER_ROOT": ROOT,
             "BUILDER_SOURCES": json.dumps(project.sources),
             "CI": "true",
             "NO_COLOR": "1",
             "TS_NODE_TRANSPILE_ONLY": "true",
-            # Its cache tells versions apart by a time that a checkout may repeat.
+            # Complaints about tsconfig.json that ts-node makes only when it does not check types.
+            "TS_NODE_IGNORE_DIAGNOSTICS": "5011,5095,5101,5107,5109,5110",
+            # Its cache would last for only one run.
             "BABEL_DISABLE_CACHE": "1",
         }
-        self._view = view | project.checkout.view | View(variables=variables)
+        # Transformed and compiled code is kept by its content, so all fixes can share it.
+        cache = project.environments.shared("node code", project.repo)
+        own = View(writable={_CACHE: cache}, variables=variables)
+        self._view = view | project.checkout.view | own
 
     def selections(self) -> list[Selection]:
         return self._selections
 
     def run(self, request: Request) -> Report:
+        if self._requests >= _WARM_REQUESTS:
+            self.close()
         if failure := self._build_this_version():
             return failure
         if self._project.checkout.changes or self._has_passed:
             return self._test(request)
         report = self._find_build(request)
-        self._has_passed = not _lacks_build(report)
+        self._has_passed = bool(report.names("passed")) and not _lacks_build(report)
         return report
 
     def close(self) -> None:
+        self._requests = 0
         while self._warm:
             self._warm.popitem()[1].close()
 
@@ -86,7 +99,7 @@ class NodeRunner(Runner):
         report = Report() if is_stale and self._untried else self._test(request)
         while self._untried and (is_stale or _lacks_build(report)):
             step = self._untried.pop(0)
-            is_affected = self._rebuild or step.package is self._packages.around(source)[0]
+            is_affected = self._rebuild or step.package.holds(source)
             # A step may fail for want of the network, or on types, and yet the tests run.
             ended = self._build(step)
             if is_affected and source not in imported and not ended.exceeded:
@@ -174,6 +187,8 @@ class NodeRunner(Runner):
 
     def _launch(self, launch: Launch, request: Request) -> Report:
         defaults = {"NODE_ENV": "test"} if launch.framework in WARM else {}
+        if launch.framework in WARM or not request.trace:  # V8 counts no blocks in cached code.
+            defaults["NODE_COMPILE_CACHE"] = f"{_CACHE}/v8"
         view = self._view_in(launch.package, defaults | dict(launch.variables))
         folder = f"{ROOT}/{launch.package.folder}"
         is_cold = launch.framework in WARM and not (
@@ -189,15 +204,14 @@ class NodeRunner(Runner):
             request = replace(request, seconds=min(request.seconds, limit))
         if launch.framework not in WARM:
             return run_reported(launch.command(request), view, request, folder)
+        self._requests += 1
         if launch not in self._warm:
             self._warm[launch] = WarmProcess(launch.command(), view, folder)
         return self._warm[launch].run(request)
 
 
 def _lacks_build(report: Report) -> bool:
-    failures = (outcome.text for outcome in report.outcomes.values())
-    return (
-        not report.names("passed")
-        or bool(report.load_error)
-        or any(map(_NOT_BUILT.search, failures))
-    )
+    if report.load_error or (report.lost and not report.timed_out):
+        return True
+    failures = [report.outcomes[test].text for test in report.names("failed")]
+    return any(map(_NOT_BUILT.search, failures)) or bool(failures and not report.names("passed"))

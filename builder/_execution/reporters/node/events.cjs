@@ -6,7 +6,8 @@ const { inspect } = require("node:util");
 // Kept now, since tests may replace them.
 const { BUILDER_EXCHANGE: EXCHANGE, BUILDER_ROOT: ROOT } = process.env;
 const { stringify } = JSON;
-const TIMEOUT = /^(\w*Error: |Thrown: |thrown: )*["']?(Timeout of|Exceeded timeout|Timeout - Async|test timed out|Timed out)/i;
+const TIMEOUT =
+  /^(\w*Error: |Thrown: |thrown: )*["']?(Timeout of|Exceeded timeout|Timeout - Async|test timed out|Timed out)/i;
 const LONGEST_FAILURE = 20000;
 let descriptor, request;
 
@@ -42,13 +43,19 @@ async function serve(handle) {
 const absolute = (path) => resolve(ROOT, path);
 const inProject = (file) => relative(ROOT, decodeURI(file ?? "").replace("file://", ""));
 const wellFormed = (text) => Buffer.from(String(text)).toString();
-const name = (file, titles) => wellFormed(`${inProject(file)}::${titles.filter(Boolean).join(" > ")}`);
-const isWanted = (test) => !request.wanted.size || request.wanted.has(test);
+const name = (file, titles) =>
+  wellFormed(`${inProject(file)}::${titles.filter(Boolean).join(" > ")}`);
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+function isWanted(test) {
+  const { names } = request.selection;
+  if (request.wanted.size) return request.wanted.has(test);
+  return !names.length || names.some((title) => test.includes(title));
+}
 
 function emit(kind, test = "", text = "", more = {}) {
   const line = Buffer.from(`${stringify({ kind, test, text: wellFormed(text), ...more })}\n`);
-  for (let sent = 0; sent < line.length; ) sent += writeSync(descriptor, line, sent);
+  for (let sent = 0; sent < line.length;) sent += writeSync(descriptor, line, sent);
 }
 
 function fail(test, text, stack) {
@@ -79,6 +86,15 @@ function describe(error, format = show) {
 
 begin();
 module.exports = {
-  ROOT, absolute, describe, emit, escaped, fail, inProject, isWanted, name, serve,
+  ROOT,
+  absolute,
+  describe,
+  emit,
+  escaped,
+  fail,
+  inProject,
+  isWanted,
+  name,
+  serve,
   request: () => request,
 };

@@ -9,7 +9,9 @@ const trace = require("./trace.cjs");
 const NEEDS_IMPORT = ["ERR_REQUIRE_ESM", "ERR_REQUIRE_ASYNC_MODULE"];
 
 async function load(file) {
-  const hasLoader = process.execArgv.some((word) => /^--(import|(experimental-)?loader)/.test(word));
+  const hasLoader = process.execArgv.some((word) =>
+    /^--(import|(experimental-)?loader)/.test(word),
+  );
   try {
     if (!hasLoader) return createRequire(file)(file);
   } catch (error) {
@@ -26,10 +28,16 @@ function stop(kind, text) {
 // `runTests` prepares the framework, and loads the file that it is given.
 async function runFiles(runTests) {
   const { files, programs: generated } = request();
-  const [file, ...others] = process.argv[2] ? [process.argv[2]] : generated.length ? generated : files;
+  const [file, ...others] = process.argv[2]
+    ? [process.argv[2]]
+    : generated.length
+      ? generated
+      : files;
   if (others.length) {
     for (const each of [file, ...others]) {
-      spawnSync(process.execPath, [...process.execArgv, process.argv[1], each], { stdio: "inherit" });
+      spawnSync(process.execPath, [...process.execArgv, process.argv[1], each], {
+        stdio: "inherit",
+      });
     }
     process.exit(0);
   }

@@ -5,12 +5,15 @@ const { dirname, resolve } = require("node:path");
 const { emit, serve } = require("./events.cjs");
 const trace = require("./trace.cjs");
 
+const NODE_16 = 100;
 const own = createRequire(resolve("package.json"));
 const beside = (from, name) => createRequire(realpathSync(from.resolve(`${name}/package.json`)));
 const cli = beside(beside(own, "jest"), "jest-cli");
 const config = beside(cli, "jest-config");
 const entries = ["./build/run.js", "./build/cli/index.js", "./build/index.js"];
-const { buildArgv } = cli(entries.find((each) => existsSync(resolve(cli.resolve("./package.json"), "..", each))));
+const { buildArgv } = cli(
+  entries.find((each) => existsSync(resolve(cli.resolve("./package.json"), "..", each))),
+);
 
 // ts-jest would check the types of the whole project first, which takes far longer than the tests.
 function skipTypeChecks() {
@@ -25,7 +28,10 @@ function skipTypeChecks() {
   const setUp = ConfigSet.prototype._setupConfigSet;
   ConfigSet.prototype._setupConfigSet = function withoutChecks(...rest) {
     setUp.apply(this, rest);
-    this.isolatedModules = true;
+    // One file at a time, "node16" and later would turn an ES package into modules, not CommonJS.
+    const { module: kind } = this.parsedTsConfig.options;
+    if (kind >= NODE_16 && !this.useESM && own("./package.json").type === "module") return;
+    Object.defineProperty(this, "isolatedModules", { get: () => true, set() {} });
   };
 }
 
@@ -41,9 +47,11 @@ serve(async (request) => {
       {
         ...given,
         bail: 0,
+        cacheDirectory: `${process.env.BUILDER_CACHE}/jest`,
         ci: true,
         collectCoverage: false,
         coverage: false,
+        ignoreProjects: ["lint", "eslint", "prettier", "tsc", "types"],
         passWithNoTests: true,
         reporters: [`${__dirname}/silence.cjs`],
         runInBand: true,

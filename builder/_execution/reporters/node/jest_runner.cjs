@@ -26,7 +26,8 @@ module.exports = async function run(globalConfig, config, environment, runtime, 
     const test = event.test && name(file, titlesOf(event.test));
     if (event.name === "test_start") {
       // In case this one hangs. Only now are the errors of the last one complete.
-      for (const [last, { errors }] of ended.splice(0)) emit(errors.length ? "skipped" : "passed", last);
+      for (const [last, { errors }] of ended.splice(0))
+        emit(errors.length ? "skipped" : "passed", last);
       if (!isWanted(test)) event.test.mode = "skip";
     } else if (event.name === "test_fn_start") {
       trace.started(test);

@@ -10,6 +10,10 @@ const Mocha = loaded.Mocha ?? loaded.default ?? loaded;
 const SET_UP = /^_?(test[-_.]?)?(set-?up|bootstrap|init|globals?|hooks|helpers?|common|env)\.\w+$/i;
 const [program] = request().programs;
 
+Mocha.prototype.parallelMode = function serial() {
+  return this;
+};
+
 // The project's settings may name every test. Of those, only the files that set up are kept.
 for (const method of ["loadFiles", "loadFilesAsync"].filter((each) => Mocha.prototype[each])) {
   const load = Mocha.prototype[method];
@@ -36,6 +40,7 @@ const fileOf = (test) => (test.file || !test.parent ? test.file : fileOf(test.pa
 const named = (test) => name(fileOf(test), test.titlePath());
 
 function prune(suite) {
+  suite.bail(false);
   suite.tests = suite.tests.filter((test) => !program && isWanted(named(test)));
   suite.suites = suite.suites.filter(prune);
   return suite.tests.length + suite.suites.length > 0;

@@ -9,7 +9,8 @@ runFiles(async (file) => {
   const parents = new Map();
   let current = "";
 
-  const failed = (test, error, stack = error?.stack) => isWanted(test) && fail(test, describe(error), stack);
+  const failed = (test, error, stack = error?.stack) =>
+    isWanted(test) && fail(test, describe(error), stack);
   const settle = () => {
     if (!current || !isWanted(current)) return;
     trace.ended(current);
@@ -21,7 +22,8 @@ runFiles(async (file) => {
     const own = [...(parents.get(this) ?? []), this.name];
     const test = name(file, own);
     const { wanted } = request();
-    if (!isWanted(test) && ![...wanted].some((each) => each.startsWith(`${test} > `))) this._skip = true;
+    if (!isWanted(test) && ![...wanted].some((each) => each.startsWith(`${test} > `)))
+      this._skip = true;
     settle();
     current = this._skip || !this._cb ? "" : test;
     if (current && isWanted(test)) trace.started(test);

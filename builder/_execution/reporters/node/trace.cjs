@@ -99,7 +99,11 @@ function originOf({ file, sourceMapURL: url }) {
   const map = new SourceMap(payload);
   const paths = new Map();
   for (const source of payload.sources) {
-    const named = resolve(dirname(mapFile), payload.sourceRoot ?? "", `${source}`.replace("file://", ""));
+    const named = resolve(
+      dirname(mapFile),
+      payload.sourceRoot ?? "",
+      `${source}`.replace("file://", ""),
+    );
     // A loader's map may name its one source in any way.
     const found = existsSync(named) || payload.sources.length > 1 ? named : file;
     if (isOwn(found)) paths.set(source, inProject(found));

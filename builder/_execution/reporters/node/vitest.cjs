@@ -45,19 +45,27 @@ async function create() {
 const stampOf = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs;
 
 function transformed(vitest) {
-  const graphs = vitest.projects.flatMap(({ vite }) => [vite, ...Object.values(vite.environments ?? {})]);
+  const graphs = vitest.projects.flatMap(({ vite }) => [
+    vite,
+    ...Object.values(vite.environments ?? {}),
+  ]);
   return new Set(graphs.flatMap(({ moduleGraph }) => [...moduleGraph.fileToModulesMap.keys()]));
 }
 
 async function runWarm(vitest, { files, programs }) {
   for (const [file, stamp] of stamps) if (stampOf(file) !== stamp) vitest.invalidateFile(file);
-  const found = (await vitest.globTestSpecifications(files)).filter((each) => files.includes(each.moduleId));
+  const found = (await vitest.globTestSpecifications(files)).filter((each) =>
+    files.includes(each.moduleId),
+  );
   // Of several projects that hold a file, the first that needs no browser.
   const usable = found.filter((each) => !/browser|typescript/.test(each.pool));
   let specifications = files.flatMap((file) => usable.find((each) => each.moduleId === file) ?? []);
   if (programs.length) {
-    const beside = (program) => specifications.find((each) => dirname(each.moduleId) === dirname(program));
-    specifications = programs.flatMap((each) => beside(each)?.project.createSpecification(each) ?? []);
+    const beside = (program) =>
+      specifications.find((each) => dirname(each.moduleId) === dirname(program));
+    specifications = programs.flatMap(
+      (each) => beside(each)?.project.createSpecification(each) ?? [],
+    );
   }
   vitest.state.filesMap.clear();
   await vitest.runTestSpecifications(specifications);
@@ -90,8 +98,9 @@ function report(task, file, titles, inherited) {
 serve(async (request) => {
   const vitest = warm ?? (await create());
   const titles = [...request.wanted].map((test) => test.slice(test.indexOf("::") + 2));
-  const patterns = titles.map((title) => escaped(title).replaceAll(" > ", "(?: >)? +"));
-  const testNamePattern = titles.length ? new RegExp(`(?:${patterns.join("|")})$`) : undefined;
+  const exact = titles.map((title) => `${escaped(title).replaceAll(" > ", "(?: >)? +")}$`);
+  const patterns = exact.length ? exact : request.selection.names.map(escaped);
+  const testNamePattern = patterns.length ? new RegExp(patterns.join("|")) : undefined;
   for (const { config } of [vitest, ...vitest.projects]) {
     const [testTimeout, hookTimeout] = [request.milliseconds, request.milliseconds];
     Object.assign(config, { testNamePattern, testTimeout, hookTimeout });

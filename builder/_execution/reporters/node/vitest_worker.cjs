@@ -7,18 +7,25 @@ const titlesOf = (task) => (task && !task.filepath ? [...titlesOf(task.suite), t
 const named = (task) => name(task.file.filepath, titlesOf(task));
 
 module.exports = function follow({ afterEach, beforeEach, test }, global) {
+  // A worker is killed, and so would never save what V8 has compiled.
+  require("node:module").flushCompileCache?.();
   trace.start();
   if (request().programs.length) {
     programs.offer(global);
-    return test("programs", ({ task }) => {
-      task.meta.isProgram = true;
-      return programs.run(task.file.filepath);
-    }, 2 ** 30);
+    return test(
+      "programs",
+      ({ task }) => {
+        task.meta.isProgram = true;
+        return programs.run(task.file.filepath);
+      },
+      2 ** 30,
+    );
   }
   const ended = [];
   beforeEach(({ task }) => {
     // In case this one hangs. The server reports the rest once the file is done.
-    for (const last of ended.splice(0)) emit(last.result?.state === "pass" ? "passed" : "skipped", named(last));
+    for (const last of ended.splice(0))
+      emit(last.result?.state === "pass" ? "passed" : "skipped", named(last));
     if (isWanted(named(task))) trace.started(named(task));
   });
   afterEach(({ task }) => {
