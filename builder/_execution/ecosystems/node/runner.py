@@ -140,7 +140,8 @@ class NodeRunner(Runner):
         folders = PurePosixPath(package.path("package.json")).parents
         programs = tuple(f"{ROOT}/{folder / 'node_modules/.bin'}" for folder in folders)
         # Ours come last, so that a script's variables cannot replace them.
-        return View(variables=variables) | self._view | View(programs=programs)
+        theirs = {name: value for name, value in variables.items() if name != "PATH"}
+        return View(variables=theirs) | self._view | View(programs=programs)
 
     def _test(self, request: Request) -> Report:
         started = time.monotonic()
