@@ -51,6 +51,8 @@ _TOOLS = re.compile(
 _TOOL_SETTINGS = re.compile(
     r"(^|/)\.?[\w-]*(lint|prettier|karma|playwright|release)[\w-]*(rc|\.conf)"
 )
+# Outside any registry, and so out of an installer's reach.
+_ELSEWHERE = re.compile(r"https?:|git[\w+]*[:@]|bitbucket:|\w[\w.-]*/")
 _QUOTED_NAME = re.compile(r"""['"]((?:@[\w.-]+/)?[\w.-]+)['"/]""")
 
 
@@ -132,7 +134,8 @@ def _plans(project: Project, packages: Packages, members: list[Package]) -> Iter
     lean: dict[Package, dict[str, Any]] = {}
     for package, manifest in whole.items():
         pairs = strings(manifest.get("devDependencies")).items()
-        lean[package] = manifest | {"devDependencies": {k: v for k, v in pairs if k not in unused}}
+        kept = {name: at for name, at in pairs if name not in unused and not _ELSEWHERE.match(at)}
+        lean[package] = manifest | {"devDependencies": kept}
     yield from managers.locked_plans(packages, root, whole, lean)
     yield from managers.dated_plans(packages, root, lean, project.date)
 
