@@ -112,7 +112,7 @@ def test_an_installer_sees_no_registry_token_or_hook_of_the_project(packages_of)
             "package.json": {"packageManager": "yarn@1.22.0"},
             ".npmrc": "registry=https://theirs.example\ngit=./hook\nlegacy-peer-deps=true",
             "yarn.lock": '  resolved "https://theirs.example/deep/@a/b/-/b-1.0.0.tgz#1"',
-            "pnpm-lock.yaml": "lockfileVersion: '6.0'",
+            "pnpm-lock.yaml": "lockfileVersion: '6.0'\npnpmfileChecksum: hook\n",
             "pnpm-workspace.yaml": "{pnpmfile: hook.cjs, packages: [a]}",
         }
     )

@@ -121,8 +121,9 @@ def _pnpm(
     settings = packages.settings(root, "pnpm-workspace.yaml")
     if kept := {key: each for key, each in settings.items() if _PNPM_SETTINGS.fullmatch(str(key))}:
         files[root.path("pnpm-workspace.yaml")] = json.dumps(kept, default=str)
-    # An earlier document in the file pins pnpm itself.
-    files[root.path("pnpm-lock.yaml")] = lock.rpartition("\n---\n")[2]
+    # An earlier document in the file pins pnpm itself. The hooks' work is already in the last.
+    lock = re.sub(r"(?m)^pnpmfileChecksum:.*\n", "", lock.rpartition("\n---\n")[2])
+    files[root.path("pnpm-lock.yaml")] = lock
     # Or else pnpm asks the registry about the age of every package, for every platform.
     variables = {"pnpm_config_minimum_release_age": "0", "pnpm_config_trust_lockfile": "true"}
     variables["pnpm_config_registry"] = indexes()[1][0]
