@@ -16,6 +16,9 @@ FUNCTION_LINES = 400
 FIX_SOURCE_FILES = 4
 FIX_FUNCTIONS = 3
 FIX_LINES = 40
+# A larger commit is not kept for its tests to untangle.
+TANGLED_FILES = 10
+TANGLED_HUNKS = 40
 
 # One packed file of a corpus or benchmark.
 UNPACKED_BYTES = 10_000_000_000

@@ -102,6 +102,9 @@ def _log(out: Path, name: str) -> Iterator[str]:
 def _summary(outcome: "Verification", out: Path) -> Iterator[str]:
     from builder._cli._summary import counted
 
+    if outcome.tangled:
+        tried = counted(outcome.tangled, "tangled fix", "tangled fixes")
+        yield f"Ran the tests of {tried}, and found a defect in {outcome.untangled:,}."
     if not outcome.defects:
         yield f"Nothing to verify: {out} holds no defects, or none of those asked for."
         return

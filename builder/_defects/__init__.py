@@ -1,9 +1,9 @@
 """Isolates the defect that a fix commit removed."""
 
 from builder._defects.drops import DROP_REASONS
-from builder._defects.isolate import isolate, screen
+from builder._defects.isolate import changed_sources, isolate, may_be_untangled, screen
 
 # Raise this whenever the same commit would give another result.
 VERSION = 4
 
-__all__ = ["DROP_REASONS", "VERSION", "isolate", "screen"]
+__all__ = ["DROP_REASONS", "VERSION", "changed_sources", "isolate", "may_be_untangled", "screen"]

@@ -64,16 +64,11 @@ def _weights() -> Weights:
     return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=Weights)
 
 
-def doubts_about(
-    commit: Commit, files: list[ChangedFile], places: list[Place], certainty: float
-) -> dict[str, float]:
-    """The strength of each sign. `certainty` is the probability that the commit is a fix."""
+def message_doubts(commit: Commit, certainty: float) -> dict[str, float]:
+    """The signs that need no file. `certainty` is the probability that the commit is a fix."""
     message = commit.message[:2000]
     subject = message.partition("\n")[0]
     merged = commit.merge_message[:300] if commit.merge_size <= 2 else ""
-    added = "\n".join(line for file in files for hunk in file.hunks for line in hunk.added)
-    changes = [change for place in places for change in place.changes]
-    new = [node for change in changes for node in change.new]
     return {
         "unsure": math.sqrt(1 - certainty),
         "no_claim": not _CLAIMS_BUG.search(f"{subject} {merged}"),
@@ -81,6 +76,17 @@ def doubts_about(
         "build": bool(_OF_BUILD.search(subject)),
         "design": bool(_OF_DESIGN.search(subject)),
         "tidying": bool(_OF_TIDYING.search(message[:300])),
+    }
+
+
+def doubts_about(
+    commit: Commit, files: list[ChangedFile], places: list[Place], certainty: float
+) -> dict[str, float]:
+    """The strength of each sign."""
+    added = "\n".join(line for file in files for hunk in file.hunks for line in hunk.added)
+    changes = [change for place in places for change in place.changes]
+    new = [node for change in changes for node in change.new]
+    return message_doubts(commit, certainty) | {
         "noted": bool(_NOTES_NEW_BEHAVIOUR.search(added)),
         "only_rejects": bool(new) and all(n.within("throw") or n.find("throw") for n in new),
         "heading": any(not c.parent.within("block") for c in changes) or "\n#if" in f"\n{added}",
@@ -89,11 +95,21 @@ def doubts_about(
     }
 
 
-def require_clear_bug(doubts: dict[str, float]) -> None:
+def once_proved(doubts: dict[str, float]) -> dict[str, float]:
+    """Without the signs that a commit holds more than the fix, which its tests have answered."""
+    return doubts | dict.fromkeys(("no_test", "tidying", "many_lines", "scattered"), 0.0)
+
+
+def is_clear_bug(doubts: dict[str, float]) -> bool:
     weights = _weights()
-    weighed = {sign: weights.signs[sign] * strength for sign, strength in doubts.items()}
+    weighed = sum(weights.signs[sign] * strength for sign, strength in doubts.items())
     least = CLEAR_WITHOUT_TEST if doubts["no_test"] else CLEAR_WITH_TEST
-    if weights.bias + sum(weighed.values()) < math.log(least / (1 - least)):
+    return weights.bias + weighed >= math.log(least / (1 - least))
+
+
+def require_clear_bug(doubts: dict[str, float]) -> None:
+    if not is_clear_bug(doubts):
+        weighed = {sign: _weights().signs[sign] * strength for sign, strength in doubts.items()}
         worst = sorted(weighed, key=weighed.__getitem__)[:3]
         reasons = "; ".join(SIGNS[sign] for sign in worst if weighed[sign] < 0)
         raise DroppedError("doubtful", f"In doubt: {reasons}.")

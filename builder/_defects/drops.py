@@ -1,6 +1,7 @@
 """The reasons why a commit yields no defect."""
 
 from builder import _limits
+from builder._errors import BuilderError
 
 DROP_REASONS = {
     "commit_too_large": f"changes more than {_limits.COMMIT_FILES} files",
@@ -23,9 +24,14 @@ DROP_REASONS = {
     "doubtful": "may be a feature, a change of design or a build fix, or hold more than the fix",
     "tangled": "mixes the fix with other changes that cannot be told from it",
 }
+# A fix that is dropped for one of these may lie in a part of its commit.
+SEPARABLE = frozenset(
+    {"too_many_files", "adds_or_removes_files", "outside_function", "adds_or_removes_functions"}
+    | {"too_many_functions", "change_too_large", "doubtful", "tangled"}
+)
 
 
-class DroppedError(Exception):
+class DroppedError(BuilderError):
     """Ends the isolation of one commit."""
 
     def __init__(self, reason: str, detail: str = "") -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from builder._defects.drops import DroppedError
-from builder._records import Edit, FileChange, Objects
+from builder._records import Edit, FileChange, Objects, Site
 from builder._syntax.languages import language_of
 from builder._syntax.lines import added_lines, line_hunks, tokens
 from builder._syntax.outline import Outline, SourceFile, Span
@@ -47,10 +47,37 @@ class ChangedFile:
         return line_hunks(self.before.lines, self.after.lines)
 
     @cached_property
+    def _ranges(self) -> tuple[list[range], list[range]]:
+        return [range(hunk.start, hunk.end) for hunk in self.hunks], added_lines(self.hunks)
+
+    @cached_property
+    def outlines(self) -> tuple[Outline, Outline]:
+        """Of both versions, around the hunks."""
+        return _outline(self.before, self._ranges[0]), _outline(self.after, self._ranges[1])
+
+    @property
+    def adds_tests(self) -> bool:
+        """Whether tests were added beside the code, as some languages have them."""
+        is_likely = any("test" in line for hunk in self.hunks for line in hunk.added)
+        return is_likely and self.functions.is_near_tests
+
+    def site(self, before: Span, after: Span) -> Site:
+        """A changed function, whose faulty lines are not known yet."""
+        return Site(
+            path=self.change.old_path,
+            symbol=before.symbol,
+            before=self.before.text_of(before),
+            after=self.after.text_of(after),
+            start_line=before.start + 1,
+            lines=(),
+            edits=(),
+            after_path=self.change.path,
+            after_start_line=after.start + 1,
+        )
+
+    @cached_property
     def functions(self) -> FunctionChanges:
-        old_ranges = [range(hunk.start, hunk.end) for hunk in self.hunks]
-        new_ranges = added_lines(self.hunks)
-        old, new = _outline(self.before, old_ranges), _outline(self.after, new_ranges)
+        (old_ranges, new_ranges), (old, new) = self._ranges, self.outlines
         forward = self._counterparts(old.spans, new.spans)
         backward = {after: before for before, after in forward.items()}
         found = FunctionChanges(is_near_tests=any(span.is_test for span in new.spans))

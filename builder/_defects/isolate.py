@@ -3,30 +3,41 @@
 import re
 
 from builder import _limits
-from builder._defects.doubts import doubts_about, require_clear_bug
-from builder._defects.drops import DroppedError
+from builder._defects.doubts import (
+    doubts_about,
+    is_clear_bug,
+    message_doubts,
+    once_proved,
+    require_clear_bug,
+)
+from builder._defects.drops import SEPARABLE, DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.kinds import KINDS, kind_of
 from builder._defects.places import Place, changed_places
 from builder._defects.regression import regression_tests
 from builder._defects.symptom import symptom_of, topic_of
 from builder._defects.tangles import require_one_small_fix
-from builder._records import Commit, Defect, Isolation, Objects, Site, digest, timestamp
+from builder._records import Commit, Defect, FileChange, Isolation, Objects, Site, digest, timestamp
 from builder._syntax.canonical import shape
 from builder._syntax.languages import file_role
 
 # Lines that a commit may change in a source file, comments and new helpers included.
 _MOST_DIFF_LINES = 300
+_DOCTEST = ">>> "
+_MANUAL_PAGE = re.compile(r"(?i)^(?!.*(?:change|news|history)).*\.(?:md|rst|txt)$")
+
+
+def changed_sources(commit: Commit) -> list[FileChange]:
+    return [c for c in commit.changes if file_role(c.path) == "source" and c.blob != c.old_blob]
 
 
 def screen(commit: Commit) -> str:
     """The reason to drop a commit that its paths alone give, or ""."""
     if len(commit.changes) > _limits.COMMIT_FILES:
         return "commit_too_large"
-    sources = [c for c in commit.changes if file_role(c.path) == "source" and c.blob != c.old_blob]
+    sources = changed_sources(commit)
     if not sources:
-        has_tests = any(file_role(change.path) == "test" for change in commit.changes)
-        return "tests_only" if has_tests else "no_source"
+        return "tests_only" if _changes_tests(commit) else "no_source"
     if len(sources) > _limits.FIX_SOURCE_FILES:
         return "too_many_files"
     return "" if all(c.blob and c.old_blob for c in sources) else "adds_or_removes_files"
@@ -40,23 +51,66 @@ def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -
             raise DroppedError(reason)
         files = source_files(commit, objects)
         places = changed_places(files)
-        require_one_small_fix(files, places, commit.message)
-        require_clear_bug(doubts_about(commit, files, places, certainty))
+        require_clear_fix(commit, files, places, certainty)
     except DroppedError as drop:
-        harmless = drop.reason == "no_behaviour_change"
+        may_wait = drop.reason in SEPARABLE and _is_worth_running(commit, files, certainty)
         return Isolation(
-            dropped=drop.reason, notes=(drop.detail,) * bool(drop.detail), harmless=harmless
+            dropped=drop.reason,
+            notes=(drop.detail,) * bool(drop.detail),
+            harmless=drop.reason == "no_behaviour_change",
+            awaits_tests=may_wait,
         )
     else:
-        return Isolation(defect=_defect(commit, objects, repo, files, places))
+        return Isolation(defect=defect_of(commit, objects, repo, files, places))
     finally:
         for file in files:
             file.forest.close()
 
 
+def require_clear_fix(
+    commit: Commit,
+    files: list[ChangedFile],
+    places: list[Place],
+    certainty: float,
+    is_proved: bool = False,
+) -> None:
+    require_one_small_fix(files, places, commit.message, is_proved)
+    doubts = doubts_about(commit, files, places, certainty)
+    require_clear_bug(once_proved(doubts) if is_proved else doubts)
+
+
+def may_be_untangled(commit: Commit) -> bool:
+    """Whether its paths leave hope that its tests can single out a fix."""
+    sources = changed_sources(commit)
+    is_edit = any(change.blob and change.old_blob for change in sources)
+    return is_edit and len(sources) <= _limits.TANGLED_FILES and _changes_tests(commit)
+
+
+def _changes_tests(commit: Commit) -> bool:
+    return any(file_role(change.path) == "test" for change in commit.changes)
+
+
+def _is_worth_running(commit: Commit, files: list[ChangedFile], certainty: float) -> bool:
+    if not is_clear_bug(once_proved(message_doubts(commit, certainty))):
+        return False
+    if len(files) == 1 and not files[0].functions.pairs:
+        return False
+    return may_be_untangled(commit) or any(file.adds_tests for file in files)
+
+
+def _adds_doctest(commit: Commit, objects: Objects, files: list[ChangedFile]) -> bool:
+    if any(_DOCTEST in line for f in files for hunk in f.hunks for line in hunk.added):
+        return True
+    pages = [c for c in commit.changes if c.blob and _MANUAL_PAGE.search(c.path)]
+    for page in pages:
+        old, new = (objects.read(blob) or b"" for blob in (page.old_blob, page.blob))
+        if new.count(_DOCTEST.encode()) > old.count(_DOCTEST.encode()):
+            return True
+    return False
+
+
 def source_files(commit: Commit, objects: Objects) -> list[ChangedFile]:
-    changed = [c for c in commit.changes if file_role(c.path) == "source" and c.blob != c.old_blob]
-    files = [ChangedFile(change, objects) for change in changed]
+    files = [ChangedFile(change, objects) for change in changed_sources(commit)]
     files = [file for file in files if not file.after.is_generated]
     if not files:
         raise DroppedError("generated")
@@ -80,7 +134,7 @@ def _fingerprint(places: list[Place]) -> str:
     return "".join(digest(sorted(side))[:10] for side in sides)
 
 
-def _defect(
+def defect_of(
     commit: Commit, objects: Objects, repo: str, files: list[ChangedFile], places: list[Place]
 ) -> Defect:
     main = places[0]
@@ -88,7 +142,9 @@ def _defect(
     tests = regression_tests(commit, objects, files)
     messages = (commit.message, *[commit.merge_message] * (commit.merge_size == 1))
     evidence = {
-        "test_changed": bool(tests) or any(file_role(c.path) == "test" for c in commit.changes),
+        "test_changed": bool(tests)
+        or _changes_tests(commit)
+        or _adds_doctest(commit, objects, files),
         "issue_reference": bool(
             re.search(r"(?i)(?:fix|clos|resolv)\w*:? *\S*#\d", " ".join(messages))
         ),

@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from builder import _limits
 from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
@@ -77,26 +79,16 @@ def _why_no_place(files: list[ChangedFile]) -> str:
 
 
 def _place(file: ChangedFile, before: Span, after: Span) -> Place | None:
-    old_text, new_text = file.before.text_of(before), file.after.text_of(after)
-    if old_text == new_text:
+    site = file.site(before, after)
+    if site.before == site.after:
         return None
     if before.end - before.start > _limits.FUNCTION_LINES:
         raise DroppedError("function_too_long", before.symbol)
-    old, new = (file.forest.parse(file.language, text) for text in (old_text, new_text))
+    old, new = (file.forest.parse(file.language, text) for text in (site.before, site.after))
     if old is None or new is None or old.unparsed != new.unparsed:
         raise DroppedError("unparsable", before.symbol)
     fix = untangle(old, new, file.forest)
     if fix is None:
         return None
-    site = Site(
-        path=file.change.old_path,
-        symbol=before.symbol,
-        before=old_text,
-        after=new_text,
-        start_line=before.start + 1,
-        lines=tuple(before.start + 1 + line for line in fix.faulty_lines),
-        edits=fix.edits,
-        after_path=file.change.path,
-        after_start_line=after.start + 1,
-    )
-    return Place(site, before.name, fix)
+    lines = tuple(site.start_line + line for line in fix.faulty_lines)
+    return Place(replace(site, lines=lines, edits=fix.edits), before.name, fix)

@@ -16,12 +16,17 @@ _ADMITS_MORE = re.compile(
 )
 
 
-def require_one_small_fix(files: list[ChangedFile], places: list[Place], message: str) -> None:
+def require_one_small_fix(
+    files: list[ChangedFile], places: list[Place], message: str, is_proved: bool
+) -> None:
+    """`is_proved` if the tests need every edit, so that none is mere clean-up."""
     edits = [edit for place in places for edit in place.site.edits]
     faulty = sum(len(place.site.lines) for place in places)
     if faulty > _MOST_FAULTY_LINES or faulty + sum(len(e.added) for e in edits) > _limits.FIX_LINES:
         raise DroppedError("change_too_large")
-    if len(edits) > _MOST_EDITS or (len(edits) > 2 and _ADMITS_MORE.search(message)):
+    if len(edits) > _MOST_EDITS or (
+        len(edits) > 2 and not is_proved and _ADMITS_MORE.search(message)
+    ):
         raise DroppedError("tangled")
     for place in places:
         others = [other for other in places if other is not place]

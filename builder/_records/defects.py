@@ -84,3 +84,5 @@ class Isolation(Record, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
     # The change is known to leave behaviour alone, whatever its message says.
     harmless: bool = False
+    # A part of the commit may be a defect, and its tests can show which.
+    awaits_tests: bool = False

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import msgspec
 
 from builder._history import Placed, Step, Traces
-from builder._records import Defect, digest
+from builder._records import Defect
 from builder._store.database import Database
+from builder._store.tangles import add_candidate, hold
 
 _PENDING = "FROM commits WHERE source = ? AND version != ? AND date BETWEEN ? AND ?"
 
@@ -47,6 +48,8 @@ class Outcome(NamedTuple):
     missing: tuple[str, ...] = ()
     final: bool = True
     problem: str = ""
+    # Of a fix that its tests may untangle: its language, and the probability that it is a fix.
+    tangle: tuple[str, float] | None = None
 
 
 def known_at(database: Database, location: str) -> Known:
@@ -104,16 +107,24 @@ class Source:
             )
             for table in ("candidates", "reverts"):
                 database.execute_many(f"DELETE FROM {table} WHERE (repo, commit_id) = (?, ?)", keys)
+            database.execute_many(
+                "DELETE FROM tangles WHERE (repo, commit_id) = (?, ?)",
+                (
+                    key
+                    for each, key in zip(outcomes, keys, strict=True)
+                    if each.final and not each.tangle and not each.missing
+                ),
+            )
             for outcome in outcomes:
                 self._save_findings(outcome)
             database.execute("INSERT OR IGNORE INTO unsettled VALUES (?)", self.repo)
 
     def _save_findings(self, outcome: Outcome) -> None:
         execute, key, traces = self._database.execute, (self.repo, outcome.commit), outcome.traces
-        if defect := outcome.defect:
-            facts = (defect.id, defect.fingerprint, defect.language, digest(defect))
-            record = msgspec.json.encode(defect)
-            execute("INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?)", *key, *facts, record)
+        if outcome.defect:
+            add_candidate(self._database, outcome.defect)
+        elif outcome.tangle:
+            hold(self._database, *key, *outcome.tangle)
         if traces.is_revert:
             said = (traces.reverted_title, traces.reverted_pull_request)
             ids = " ".join(traces.reverted_ids)

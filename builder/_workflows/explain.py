@@ -15,6 +15,8 @@ from builder._workflows.steps.examination import examine, licensed_isolation, pl
 from builder._workflows.steps.reasons import DROP_REASONS
 from builder._workflows.steps.survey import survey_of
 
+_AWAITS = "It has a test, so `builder verify` will look for the hunks that the test needs."
+
 
 class Explanation(Record, frozen=True, kw_only=True):
     """One commit on its own: a line of `builder explain --json`."""
@@ -44,19 +46,25 @@ def _explain(repository: Repository, commit: Commit) -> Explanation:
     verdict = _fixes.judge(commit, repository)
     screened = _defects.screen(commit) if commit.parents else "no_parent"
     isolation = Isolation(dropped=screened)
-    if not screened:
+    if not screened or (commit.parents and _defects.may_be_untangled(commit)):
         isolation = licensed_isolation(repository, repository.name, commit, verdict.probability)
     dropped = place_in_history(commit, traces_of(commit)) or screened
     dropped = dropped or (isolation.dropped if verdict.is_fix else "not_a_fix")
     obstacles = dict.fromkeys(filter(None, (isolation.dropped, dropped)))
     is_fix = verdict.is_fix and not isolation.harmless
+    awaits = is_fix and isolation.awaits_tests and dropped == isolation.dropped
     return Explanation(
         commit=commit.id,
         subject=commit.message.partition("\n")[0],
         is_fix=is_fix,
         probability=verdict.probability,
         dropped=dropped,
-        reasons=(*verdict.reasons, *isolation.notes, *(_sentence(each) for each in obstacles)),
+        reasons=(
+            *verdict.reasons,
+            *isolation.notes,
+            *map(_sentence, obstacles),
+            *[_AWAITS] * awaits,
+        ),
         defects=(isolation.defect,) if is_fix and isolation.defect else (),
     )
 

@@ -15,7 +15,8 @@ from builder._errors import BuilderError
 from builder._history import without_credentials
 from builder._records import Defect, Proof, Recipe, Record
 from builder._records.runs import Table
-from builder._store import Store, evidence
+from builder._store import Store, evidence, settle, tangles
+from builder._store.tangles import Tangle
 from builder._workers import open_executor
 from builder._workers.executor import Workers
 from builder._workers.progress import Progress
@@ -23,6 +24,7 @@ from builder._workers.tasks import Task, run_tasks, surviving
 from builder._workflows.mine import distinct_locations, rebuild_items
 from builder._workflows.steps import dates, tables
 from builder._workflows.steps.proofs import Job, prove_defect, setup_of
+from builder._workflows.steps.tangled_fixes import Attempt, attempt_setup, untangle
 
 NO_TEST = "the fix changed no test"
 NO_TIME = "the time was up"
@@ -51,6 +53,9 @@ class Verification(Record, frozen=True, kw_only=True):
     # Proved defects whose tables a later run has to finish.
     unfinished: int
     items: int
+    # Tangled fixes whose tests this run has tried, and those of them that became defects.
+    tangled: int = 0
+    untangled: int = 0
 
 
 class Verdict(NamedTuple):
@@ -102,6 +107,8 @@ def verify(
             chosen = _chosen(store, first_second, repos, limit)
             run = _Run(store, chosen, recipes or {}, minutes, progress)
             run.work(workers, None if proofs_only else plan, retry)
+            if run.untangle(workers, _tangles(store, chosen, first_second, repos, limit), retry):
+                run.work(workers, None if proofs_only else plan, retry=False)
             if not proofs_only:
                 report = rebuild_items(store, workers=workers, progress=progress)
             return run.outcome(report.items)
@@ -139,6 +146,20 @@ def _chosen(store: Store, first_second: int, names: Sequence[str], limit: int | 
     return [entry[1] for turn in zip_longest(*queues) for entry in turn if entry]
 
 
+def _tangles(
+    store: Store, chosen: list[str], first_second: int, names: Sequence[str], limit: int | None
+) -> list[Tangle]:
+    """Newest first. Under a limit, they take the room that a repository's defects leave."""
+    repos = {repo for name in names for repo in _named(store, name)}
+    taken = Counter(defect.repo for defect in filter(None, map(store.defect, chosen)))
+    found = []
+    for tangle in tangles.waiting(store.database, first_second):
+        taken[tangle.repo] += not tangle.is_untangled
+        if (not names or tangle.repo in repos) and (not limit or taken[tangle.repo] <= limit):
+            found.append(tangle)
+    return found
+
+
 def _named(store: Store, name: str) -> list[str]:
     """A repository may be named by its address, its path, or the end of either."""
     repos = [each.repo for each in store.report().repositories]
@@ -172,7 +193,7 @@ class _Run:
         self._updated: set[str] = set()
         self._unfinished: set[str] = set()
         self._problems: dict[str, str] = {}
-        self._runs = 0
+        self._runs = self._tangled = self._untangled = 0
         self._recipes = {
             without_credentials(distinct_locations([place])[0]): recipe
             for place, recipe in recipes.items()
@@ -206,6 +227,27 @@ class _Run:
             if not waiting or not self._has_time(self._deadline):
                 return
 
+    def untangle(self, workers: Workers, waiting: list[Tangle], retry: bool) -> bool:
+        """Whether any of these fixes became a defect, which then joins the chosen ones."""
+        due = [
+            each
+            for each in waiting
+            if self._can_run(each)
+            and (
+                each.setup != attempt_setup(self._recipe(each)) or (retry and not each.is_untangled)
+            )
+        ]
+        self._progress.expect("tangled fixes", len(due))
+        found: list[str] = []
+        timely = takewhile(lambda _: self._has_time(self._deadline), due)
+        run_tasks(workers, (self._tangle_task(each, found) for each in timely))
+        settle(self._store.database)
+        new = {defect.id for defect in self._defects(found)}.difference(self._chosen)
+        self._chosen += sorted(new)
+        self._updated |= new
+        self._untangled = len(new)
+        return bool(new)
+
     def outcome(self, items: int) -> Verification:
         counts = Counter[tuple[str, str]]()
         examples: dict[tuple[str, str], str] = {}
@@ -234,6 +276,8 @@ class _Run:
             runs=self._runs,
             unfinished=len(self._unfinished),
             items=items,
+            tangled=self._tangled,
+            untangled=self._untangled,
         )
 
     def _has_time(self, deadline: float | None) -> bool:
@@ -279,6 +323,29 @@ class _Run:
 
         return Task(partial(prove_defect, self._job(defect)), done, failed)
 
+    def _tangle_task(self, tangle: Tangle, found: list[str]) -> Task:
+        database, recipe = self._store.database, self._recipe(tangle)
+
+        def done(attempt: Attempt) -> None:
+            defect, setup = None, attempt_setup(recipe) * attempt.is_final
+            if attempt.found:
+                defect, proof, table, log = attempt.found
+                evidence.save(database, proof, table, log=log)
+                found.append(defect.id)
+            tangles.save_attempt(database, tangle, setup, defect)
+            self._tangled += 1
+            verdict = f"still tangled, {attempt.reason}" if attempt.reason else "untangled, proved"
+            self._progress.tell(f"{tangle.commit[:12]} of {tangle.repo}: {verdict}")
+            self._progress.advance("tangled fixes", 1)
+
+        def failed(error: BuilderError) -> None:
+            if not isinstance(error, _execution.DeadlineError):
+                done(Attempt(str(error), is_final=False))
+
+        location = self._store.location(tangle.repo)
+        work = partial(untangle, location, tangle, recipe, self._started, self._deadline)
+        return Task(work, done, failed)
+
     def _table_task(self, plan_for: Callable[[Defect], tables.Plan], defect: Defect) -> Task:
         store, plan = self._store, plan_for(defect)
         proof, table = store.proof(defect.id), store.table(defect.id)
@@ -315,11 +382,13 @@ class _Run:
     def _defects(self, ids: Iterable[str]) -> Iterator[Defect]:
         return filter(None, map(self._store.defect, ids))
 
-    def _recipe(self, defect: Defect) -> Recipe | None:
+    def _recipe(self, defect: Defect | Tangle) -> Recipe | None:
         return self._recipes.get(self._store.location(defect.repo), self._recipes.get(defect.repo))
 
     def _obstacle(self, defect: Defect) -> str:
         if not is_tested(defect):
             return NO_TEST
-        can_run = self._recipe(defect) or defect.language in _execution.LANGUAGES
-        return "" if can_run else _execution.NO_RECIPE
+        return "" if self._can_run(defect) else _execution.NO_RECIPE
+
+    def _can_run(self, fix: Defect | Tangle) -> bool:
+        return bool(self._recipe(fix)) or fix.language in _execution.LANGUAGES

@@ -1,6 +1,7 @@
 """A worker's job on a batch of commits: each yields a defect, or is dropped for one reason."""
 
 import time
+from collections import Counter
 from collections.abc import Generator, Sequence
 
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from builder._history import (
 )
 from builder._records import Commit, Isolation, digest
 from builder._store import Outcome
-from builder._syntax import grammars_version
+from builder._syntax import grammars_version, language_of
 from builder._workers.tasks import one_step
 
 # Of what history hands to the stages: renames, merges, licences and the traces of reverts.
@@ -84,15 +85,24 @@ def licensed_isolation(
     return replace(isolation, defect=licensed)
 
 
+def _main_language(commit: Commit) -> str:
+    languages = filter(None, (language_of(each.path) for each in _defects.changed_sources(commit)))
+    return Counter(language.name for language in languages).most_common(1)[0][0]
+
+
 def _outcome(repository: Repository, repo: str, commit: Commit) -> Outcome:
     outcome = Outcome(commit.id, "", commit.committed_at, traces_of(commit))
     try:
-        if dropped := place_in_history(commit, outcome.traces) or _defects.screen(commit):
+        if dropped := place_in_history(commit, outcome.traces):
+            return outcome._replace(dropped=dropped)
+        if (dropped := _defects.screen(commit)) and not _defects.may_be_untangled(commit):
             isolation = Isolation(dropped=dropped)
         elif not (verdict := _fixes.judge(commit, repository)).is_fix:
-            isolation = Isolation(dropped="not_a_fix")
+            isolation = Isolation(dropped=dropped or "not_a_fix")
         else:
             isolation = licensed_isolation(repository, repo, commit, verdict.probability)
+            if isolation.awaits_tests:
+                outcome = outcome._replace(tangle=(_main_language(commit), verdict.probability))
     except Exception as error:  # One odd commit must not end a sweep of thousands of repositories.
         return outcome._replace(dropped="error", final=False, problem=repr(error))
     missing = tuple(repository.missing)
