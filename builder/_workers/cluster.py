@@ -38,6 +38,13 @@ class ClusterWorkers(Workers):
         except TimeoutError:
             self._client.close()
             raise BuilderError(f"The Dask scheduler at {address} has no workers.") from None
+        ours = _version_reader()()
+        if others := sorted(a for a, v in self._client.run(_version_reader()).items() if v != ours):
+            self._client.close()
+            advice = "Install the same on both."
+            raise BuilderError(
+                f"{others[0]} has another version of builder than this machine. {advice}"
+            )
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         if self._client.status != "running":
@@ -70,3 +77,20 @@ class ClusterWorkers(Workers):
     def _lost(self) -> ClusterLostError:
         advice = "Run this again to go on."
         return ClusterLostError(f"Lost the Dask scheduler at {self._address}. {advice}")
+
+
+def _version_reader() -> Callable[[], str]:
+    """A nested function is sent whole, so it also runs where builder is old or missing."""
+
+    def read() -> str:
+        import hashlib
+        import importlib.util
+        import pathlib
+
+        found = importlib.util.find_spec("builder")
+        files = (
+            pathlib.Path(found.origin).parent.glob("_*/**/*.py") if found and found.origin else ()
+        )
+        return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
+
+    return read

@@ -49,9 +49,17 @@ def test_dependencies_are_those_of_the_lock_file_or_of_the_day(
     assert prove(project(tmp_path, files, check=check, year=year)).proof.status == "proved"
 
 
-def test_a_project_that_needs_a_newer_python(tmp_path, prove):
-    files = {"pyproject.toml": manifest("paging", 'requires-python = ">=3.14"')}
-    assert prove(project(tmp_path, files, check="import annotationlib")).proof.status == "proved"
+@pytest.mark.parametrize(
+    ("allowed", "minor", "year"), [(">=3.14,<3.15", 14, 2026), ("<3.9", 8, 2021)]
+)
+def test_a_project_that_needs_another_python(tmp_path, prove, allowed, minor, year):
+    files = {"pyproject.toml": manifest("paging", f'requires-python = "{allowed}"')}
+    check = f"import sys\nassert sys.version_info.minor == {minor}"
+    proving = prove(project(tmp_path, files, check=check, year=year))
+    mutants = [proving.mutant("- 1", f"- {n}") for n in (1, 2, 3)] * 2  # The later ones run warm.
+    runs = proving.workspace.run(mutants, proving.table.tests, trace=True)
+    assert [run.outcome.status for run in runs] == ["passed", "failed", "failed"] * 2
+    assert runs[-1].reached["src/paging.py"] == (2, 3)
 
 
 def test_a_package_that_needs_its_sibling_in_a_workspace(tmp_path, prove):

@@ -67,3 +67,14 @@ def test_a_cluster_that_cannot_work_is_refused(tmp_path, monkeypatch):
     assert_refused("pigeon://127.0.0.1", "Cannot reach")
     with running_cluster(tmp_path, workers=0) as cluster:
         assert_refused(cluster.address, "has no workers")
+
+
+def test_a_worker_with_another_builder_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "builder").mkdir()
+    (tmp_path / "builder/__init__.py").touch()
+    monkeypatch.chdir(tmp_path)  # The worker imports from where it starts.
+    with (
+        running_cluster(tmp_path, workers=1) as cluster,
+        pytest.raises(builder.BuilderError, match="another version of builder"),
+    ):
+        builder.mine(tmp_path, tmp_path / "out", scheduler=cluster.address)

@@ -19,7 +19,7 @@ from builder._syntax import line_hunks
 _DRIVER = "/scratch/driver"
 _START = (
     f"import sys; sys.path.insert(1, {_DRIVER!r}); from builder_driver.server import main;"
-    " del sys.path[1]; main(sys.argv[1])"
+    " del sys.path[1]; main()"
 )
 # A warm server costs about as much as this many runs from a cold one.
 _RUNS_BEFORE_WARM = 3
@@ -70,7 +70,7 @@ class Pytest(Runner):
 
     def _server(self, repeat: int) -> WarmProcess:
         view = self.view | View(variables={"PYTHONHASHSEED": str(repeat)})
-        return WarmProcess(["python", "-c", _START, "first", "-c", _START], view, self._folder)
+        return WarmProcess(["python", "-c", _START], view, self._folder)
 
     def _ask(self, server: WarmProcess, request: Request, swaps: object = None) -> Report:
         return server.run(

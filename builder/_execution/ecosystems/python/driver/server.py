@@ -16,6 +16,7 @@ import tempfile
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from . import bytecode
@@ -25,23 +26,25 @@ from .swaps import DeclinedError, Swapper
 _CHANNEL = 99
 
 
-def main(mode: str) -> None:
-    if mode != "bare":
+def main() -> None:
+    is_bare = sys.argv[1:] == ["bare"]
+    if not is_bare:
         os.dup2(0, _CHANNEL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     gc.set_threshold(100_000)
     bytecode.cache_imports()
-    if mode != "bare" and not _preload():
+    if not is_bare and not _preload():
         # pytest itself uses the project, so every fork has to import it anew.
-        os.execv(sys.executable, [sys.executable, *sys.argv[2:], "bare", *sys.argv[2:]])
+        command = Path("/proc/self/cmdline").read_bytes().split(b"\0")[:-1]
+        os.execv(sys.executable, [*command, b"bare"])
     os.set_inheritable(_CHANNEL, False)
-    sys.path[0] = os.getcwd()  # noqa: PTH109
+    sys.path[0] = str(Path.cwd())
     sys.argv[:] = ["pytest"]
     gc.freeze()
     for request in _requests():
         if not request["warm"]:
             _in_fork(_run_cold, request)
-        elif mode == "bare":
+        elif is_bare:
             emit("finished")
         else:
             _serve_warm(request)
