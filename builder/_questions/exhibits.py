@@ -30,6 +30,8 @@ def exhibit_of(case: Case) -> Exhibit | None:
     has_test = "test_changed" in case.defect.evidence
     if not _stands_alone(case) or case.is_in_doubt or not (has_test or case.defect.symptom):
         return None
+    if "untangled" in case.defect.evidence:
+        return None  # What the tests did not need of the fix may mend a second bug.
     versions = (place.faulty, place.fixed)
     if any(len(f.lines) not in _LINES or len(f.text) > _MOST_CHARACTERS for f in versions):
         return None
