@@ -16,5 +16,6 @@ def draw_anchors(questions: Iterable[Question], count: int) -> set[str]:
     drawn: set[str] = set()
     for group in sorted(choices, key=digest):
         if fitting := [each for each in choices[group] if len(drawn.union(each)) <= count]:
-            drawn |= set(max(sorted(fitting), key=len))
+            largest = max(sorted(fitting), key=len)
+            drawn.update(largest)
     return drawn
