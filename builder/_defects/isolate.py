@@ -2,7 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from builder import _limits
+from builder._defects.bystanders import lines_at_fault
 from builder._defects.doubts import (
     doubts_about,
     is_clear_bug,
@@ -134,9 +137,16 @@ def _fingerprint(places: list[Place]) -> str:
     return "".join(digest(sorted(side))[:10] for side in sides)
 
 
+def _without_bystanders(place: Place, files: list[ChangedFile]) -> Place:
+    [file] = [file for file in files if file.change.path == place.site.after_path]
+    lines = [place.site.start_line + line for line in lines_at_fault(place.fix, file.after.text)]
+    return Place(replace(place.site, lines=tuple(lines)), place.name, place.fix)
+
+
 def defect_of(
     commit: Commit, objects: Objects, repo: str, files: list[ChangedFile], places: list[Place]
 ) -> Defect:
+    places = [_without_bystanders(place, files) for place in places]
     main = places[0]
     language = main.fix.faulty.language.name
     tests = regression_tests(commit, objects, files)

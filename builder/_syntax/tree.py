@@ -248,7 +248,8 @@ def _parse(language: Language, text: str) -> Function | None:
         captures["reflection"] = [*captures.get("reflection", []), frame.function]
     root = _convert(frame.function, _roles_by_node(captures), text, len(frame.opening.encode()))
     lines = text.split("\n") if frame.errors else []
-    return root and Function(language, text, root, [lines[row].strip() for row in frame.errors])
+    unparsed = [lines[row].strip() for row in frame.errors]
+    return Function(language, text, root, unparsed) if root else None
 
 
 def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, frozenset[str]]:

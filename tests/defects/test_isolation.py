@@ -123,3 +123,19 @@ def test_a_long_test_is_cut_down_to_what_is_new_and_what_that_needs():
 def test_a_case_added_to_a_fixture_serves_as_the_test():
     (test,) = regression_tests("tests/cases.txt", "[] -> 0\n", "[] -> 0\n[1, 2] -> 2\n")
     assert (test.name, test.text) == ("", "[1, 2] -> 2")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("int end = -1;", "int end;"),
+        ("use(text.length());", "int size = text.length();\n    use(size);"),
+        ("use('+');", "use(PLUS);"),
+        ("use(count);", "use(this.count);"),
+        ("int end = read();", "int end;\n    try {\n      end = read();\n    } finally {}"),
+    ],
+)
+def test_a_line_that_is_rewritten_to_the_same_effect_is_not_at_fault(old, new):
+    code = "class A {{\nchar PLUS = '+';\n  int f() {{\n    {}\n    go();\n    {}\n  }}\n}}\n"
+    before, after = code.format(old, "return limit + 1;"), code.format(new, "return limit;")
+    assert MemoryHistory({"A.java": before}, {"A.java": after}).isolate().defect.lines == (6,)
