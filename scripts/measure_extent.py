@@ -12,6 +12,7 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -19,8 +20,12 @@ import msgspec
 
 from builder import _execution, _questions
 from builder._errors import BuilderError
+from builder._history import Repository, open_repository
 from builder._records import Context, Defect, Item, Proof, Record
 from builder._records.runs import Table
+from builder._scenarios.dialects import dialect_of
+from builder._scenarios.slices import slices
+from builder._scenarios.templates import Template
 from builder._store import Store
 from builder._workflows.mine import mine
 from builder._workflows.steps import proofs, scenario_runs
@@ -57,11 +62,34 @@ def measured(location: str, defect: Defect, seed: str) -> Result:
     return Result(defect, proof, table, varied - started, _execution.cpu_seconds() - varied)
 
 
+def is_likely(repository: Repository, defect: Defect) -> bool:
+    """Whether its test gives a few lines with a text, a list or three numbers to vary."""
+
+    files = repository.files(defect.commit)
+
+    def read(path: str) -> str:
+        content = repository.read(files[path]) if path in files else None
+        return (content or b"").decode(errors="replace")
+
+    tests = [each for each in defect.tests if each.path == defect.tests[0].path]
+    if not (dialect := tests and dialect_of(tests[0].path)):
+        return False
+    for each in islice(slices(dialect, tests, read), 4):
+        slots = Template(dialect, each.imports, each.body, {}).slots
+        is_rich = any(slot.kind != "number" and len("".join(slot.parts)) > 2 for slot in slots)
+        if (is_rich or len(slots) > 2) and each.body.count("\n") < 5 and len(each.body) < 250:
+            return True
+    return False
+
+
 def measure(location: str, folder: Path, options: argparse.Namespace) -> None:
     mine([location], folder / "store", since=options.since, jobs=1, items=False)
     with closing(Store(folder / "store")) as store:
         defects = sorted(filter(is_tested, store.defects()), key=lambda each: each.fixed_at)
-    for defect in defects[::-1][: options.limit]:
+    with open_repository(location) as repository:
+        likely = (d for d in defects[::-1] if not options.screen or is_likely(repository, d))
+        chosen = list(islice(likely, options.limit))
+    for defect in chosen:
         if not (file := folder / f"{defect.commit[:12]}.json").exists():
             try:
                 result = measured(location, defect, options.seed)
@@ -92,6 +120,7 @@ def main() -> None:
     parser.add_argument("repositories", nargs="*")
     parser.add_argument("--since", help="mine only from this day on")
     parser.add_argument("--limit", type=int, default=15)
+    parser.add_argument("--screen", action="store_true", help="only tests that look promising")
     parser.add_argument("--seed", default="0")
     options = parser.parse_args()
     for location in options.repositories:
