@@ -5,8 +5,9 @@ Usage: python scripts/extent_trial.py write FOLDER KEY ITEMS.jsonl...
 
 `write` puts one prompt in each file of FOLDER, and the answers in KEY. A file's name starts with
 its condition: `hard` (difficulty 64 or more) and `easy` (under 16) are read with at most 1,000
-words of thought, and `top` (the highest rungs) with no limit. Give each prompt to a fresh reader
-that can run nothing. REPLIES has a line for each: the file's name, and a letter.
+words of thought, and `top` (128 or more) with no limit. A later call fills up what an earlier one
+left short. Give each prompt to a fresh reader that can run nothing.
+REPLIES has a line for each: the file's name, and a letter.
 """
 
 import argparse
@@ -14,12 +15,18 @@ import json
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from builder._records import Item
+
+_CONDITIONS = {
+    "hard": (range(64, 10**6), 40),
+    "easy": (range(16), 20),
+    "top": (range(128, 10**6), 20),
+}
 
 
 def one_twin_of_each_set(files: Sequence[Path], source: random.Random) -> list[Item]:
@@ -32,26 +39,24 @@ def one_twin_of_each_set(files: Sequence[Path], source: random.Random) -> list[I
     return [source.choice(twins) for twins in source.sample(list(sets.values()), len(sets))]
 
 
-def spread(items: Sequence[Item], count: int) -> list[Item]:
-    """From as many defects as possible."""
-    seen, turns = Counter[str](), {}
-    for item in items:
+def spread(items: Sequence[Item], dealt: Sequence[Item]) -> list[Item]:
+    """Sets that are not dealt yet, in an order that takes each defect in turn."""
+    seen, turns = Counter(item.group for item in dealt), {}
+    fresh = [item for item in items if item.twin_set not in {each.twin_set for each in dealt}]
+    for item in fresh:
         seen[item.group] += 1
         turns[item.id] = seen[item.group]
-    return sorted(items, key=lambda item: turns[item.id])[:count]
-
-
-def conditions(items: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
-    yield "hard", spread([item for item in items if item.difficulty >= 64], 40)
-    yield "easy", spread([item for item in items if item.difficulty < 16], 20)
-    yield "top", spread(sorted(items, key=lambda item: -item.rung), 20)
+    return sorted(fresh, key=lambda item: turns[item.id])
 
 
 def write(folder: Path, key: Path, files: Sequence[Path]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    answers = {}
-    for condition, items in conditions(one_twin_of_each_set(files, random.Random(0))):
-        for number, item in enumerate(items, 1):
+    answers = msgspec.json.decode(key.read_bytes(), type=dict[str, Item]) if key.exists() else {}
+    items = one_twin_of_each_set(files, random.Random(0))
+    for condition, (difficulties, count) in _CONDITIONS.items():
+        dealt = [item for name, item in answers.items() if name.startswith(condition)]
+        fitting = spread([item for item in items if item.difficulty in difficulties], dealt)
+        for number, item in enumerate(fitting[: count - len(dealt)], len(dealt) + 1):
             answers[name := f"{condition}-{number:02}"] = item
             (folder / f"{name}.txt").write_text(item.prompt + "\n", encoding="utf-8")
     key.write_bytes(msgspec.json.encode(answers))
