@@ -45,7 +45,8 @@ class Exam:
         """This version, then the one that it patches, and so on."""
         if not (self.manifest and self.store):
             return [self.name]
-        siblings = read_manifests(self.store / "releases").values()
+        shelf = "sealed" if self.manifest.is_sealed_split else "releases"
+        siblings = read_manifests(self.store / shelf).values()
         amends = {each.version: each.amends for each in (*siblings, self.manifest)}
         versions = [self.name]
         while (base := amends.get(versions[-1])) and base not in versions:
