@@ -1,7 +1,7 @@
 """Chooses the wrong options of a single, so that the right one does not stand out."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import TypeVar
 
@@ -23,18 +23,25 @@ def distractors(
 ) -> tuple[T, ...]:
     """Those among which `right` ranks, by length and by place, nearest to ranks drawn at random.
 
-    There are none if the symptom's words would point at one option.
+    There are none if the symptom's words would point at one option, or if `right` would be the
+    longest or the last without having been drawn so: faults often are.
     """
     measures: tuple[Callable[[T], int], ...] = (lambda each: len(text(each)), line)
     targets = [source.randrange(count + 1) for _ in measures]
 
-    def distance(others: tuple[T, ...]) -> float:
-        ranks = (sum(measure(each) < measure(right) for each in others) for measure in measures)
-        return sum(abs(rank - target) for rank, target in zip(ranks, targets, strict=True))
+    def ranks(others: tuple[T, ...]) -> Iterator[tuple[int, int]]:
+        for measure, target in zip(measures, targets, strict=True):
+            yield sum(measure(each) < measure(right) for each in others), target
 
     alike = sorted(pool, key=lambda each: abs(len(text(each)) - len(text(right))))
-    for others in sorted(combinations(alike[:_MOST_CANDIDATES], count), key=distance):
+    designs = combinations(alike[:_MOST_CANDIDATES], count)
+    for others in sorted(designs, key=lambda each: sum(abs(a - b) for a, b in ranks(each))):
         texts = [text(each) for each in (right, *others)]
-        if len(set(texts)) == len(texts) and len(singled_out(symptom, texts)) != 1:
+        is_on_top = any(1 < rank == count != target for rank, target in ranks(others))
+        if (
+            not is_on_top
+            and len(set(texts)) == len(texts)
+            and len(singled_out(symptom, texts)) != 1
+        ):
             return others
     return ()

@@ -58,7 +58,7 @@ def _twin_set(case: Case, results: Results, chosen: dict[Result, Fault], view: V
 def singles(case: Case) -> Iterator[Draft]:
     """Without runs, the fix must have one place, and no other line offered could mend the bug."""
     place = case.main
-    if len(case.places) > 1 or not case.symptom.can_be_followed:
+    if len(case.places) > 1 or not case.symptom.is_complete:
         return
     fault, statements = fault_between(place.fixed, place.faulty), _statements(place.faulty)
     if fault is None or fault.own_line not in statements:
@@ -66,6 +66,8 @@ def singles(case: Case) -> Iterator[Draft]:
     doubtful = suspects(place, statements[fault.own_line])
     changed = range(fault.span.start - 1, fault.moved(fault.span.stop) + 1)
     is_rewrite = not fault.is_omission and all(not each.is_of_statements for each in place.changes)
+    # Of a statement that was written anew, no one line is more to blame than its first.
+    key = fault.own_line if is_rewrite else statements[fault.own_line].line
     pool = [
         line
         for line, statement in statements.items()
@@ -75,7 +77,7 @@ def singles(case: Case) -> Iterator[Draft]:
     ]
     for count in (3, 2):
         others = distractors(
-            fault.own_line,
+            key,
             pool,
             count=count,
             symptom=case.symptom.quoted,
@@ -84,7 +86,7 @@ def singles(case: Case) -> Iterator[Draft]:
             source=case.random("locate"),
         )
         if others:
-            yield partial(_single, case, (fault.own_line, *others), is_rewrite)
+            yield partial(_single, case, (key, *others), is_rewrite)
 
 
 def _statements(function: Function) -> dict[int, Node]:

@@ -76,7 +76,7 @@ def unrun_options(case: Case) -> Iterator[dict[str, str]]:
     place = case.main
     if (
         len(case.places) > 1
-        or not case.symptom.can_be_followed
+        or not case.symptom.is_complete
         or not is_short(case.faulty, case.fixed)
     ):
         return
