@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from builder._mutants.gaps import gap_of, gaps, is_on_another_path, is_too_early
 from builder._mutants.layout import declares_for_later, mutable_nodes, stands_alone, whole_lines
 from builder._mutants.mutation import Mutation
-from builder._syntax.canonical import LOGICAL, MIRRORED, NEGATED, shape
+from builder._syntax.canonical import CONJUNCTIONS, LOGICAL, MIRRORED, NEGATED, shape
 from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.flow import exclusive, flow_of, places
 from builder._syntax.lines import indentation
@@ -119,6 +119,7 @@ def _of_replacement(faulty: Function, fixed: Function, old: Node, new: Node) -> 
     needed = _needed_names(fixed, [new], hole)
     # In `x and x.size`, the new part is about `x`, so it only suits a place that is too.
     subjects = needed & {leaf.text for leaf in old.leaves()} if hole else set()
+    only_narrows = bool(hole) and new.bare.operator in CONJUNCTIONS and not old.within("not")
     for node in [old, *(each for each in mutable_nodes(faulty) if each is not old)]:
         credibility = 1.0 if node is old else _fit(faulty, old, node, is_wrapped=bool(hole))
         if node is not old and not (credibility and _can_see(faulty, node.start, needed)):
@@ -130,7 +131,9 @@ def _of_replacement(faulty: Function, fixed: Function, old: Node, new: Node) -> 
             credibility *= 0.2
         indents = _indent(fixed, new), _indent(faulty, node)
         text = _wrapped(fixed, new, hole, node, indents) if hole else _moved(new.text, *indents)
-        is_subtle = _may_compensate(faulty, old, node)
+        # A case that one check misses may end just as well in another that is widened.
+        may_catch = is_truth(node) and not only_narrows and not exclusive(old, node)
+        is_subtle = may_catch or _may_compensate(faulty, old, node)
         yield _transplant(node, node.start, node.end, text, credibility, is_subtle)
 
 

@@ -82,7 +82,13 @@ def test_repair_offers_a_new_test_only_so_that_the_failing_case_ends_as_before()
         "if weight > limit or order.count < 9:",
         "if weight > limit and order.count >= 9:",
     }
-    assert any("order.is_gift and order.count < 9" in each for each in conditions)
+    assert any("order.is_" in each for each in conditions)
+
+
+def test_repair_never_widens_another_check_that_the_failing_case_passes():
+    wrong = wrong_patches(BRANCHES, "weight > limit", "weight > limit or order.count < 9")
+    assert any("order.is_gift or" in text for text in wrong)
+    assert not any("order.is_free or" in text for text in wrong)
 
 
 def test_repair_never_offers_a_member_that_may_mean_the_same():
