@@ -43,7 +43,7 @@ class Workspace:
         self.whole_files = False
         # How long each selection last took on the fix.
         self._seconds: dict[str, float] = {}
-        self._slowest = 0.0
+        self.slowest = 0.0
 
     def read(self, path: str) -> str | None:
         """A file's text in the fix."""
@@ -108,11 +108,11 @@ class Workspace:
     ) -> Report:
         """A faulty version often loops for ever, so it gets a multiple of the fix's own time."""
         key = digest(selection.files, selection.names, selection.mentions, selection.tests)
-        known = self._seconds.get(key, self._slowest)
+        known = self._seconds.get(key, self.slowest)
         total, each = float(_limits.TEST_SECONDS), seconds or _limits.ONE_TEST_SECONDS
         if changes and known and not seconds and not selection.programs:
             factor = _limits.MUTANT_FACTOR * (10 if trace else 1)
-            total = min(total, _limits.MUTANT_SECONDS + factor * self._slowest)
+            total = min(total, _limits.MUTANT_SECONDS + factor * self.slowest)
             each = min(each, _limits.MUTANT_TEST_SECONDS + factor * known)
         request = Request(
             selection=selection,
@@ -128,7 +128,7 @@ class Workspace:
         report = self.runner.run(request)
         if not changes and not selection.programs and not trace:
             self._seconds[key] = report.seconds or time.monotonic() - started
-            self._slowest = max(self._slowest, self._seconds[key])
+            self.slowest = max(self.slowest, self._seconds[key])
         require_room(self.project.environments.folder)
         return report
 

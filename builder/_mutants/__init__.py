@@ -1,17 +1,17 @@
 """Crafts credible bugs, and wrong fixes, from a function's syntax tree."""
 
+from builder._mutants.candidates import Candidate, Candidates
 from builder._mutants.certainty import surely_fails
 from builder._mutants.layout import mutable_nodes, written_nodes
-from builder._mutants.mutation import Mutation, applied
+from builder._mutants.mutation import Mutation
 from builder._mutants.outcomes import is_telling
 from builder._mutants.ranking import mutations, ranked, valid
 from builder._mutants.transplants import transplants
-from builder._mutants.vocabulary import Vocabulary
 
 __all__ = [
+    "Candidate",
+    "Candidates",
     "Mutation",
-    "Vocabulary",
-    "applied",
     "is_telling",
     "mutable_nodes",
     "mutations",

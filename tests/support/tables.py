@@ -95,7 +95,7 @@ def code_of(mutant):
 class Workspace:
     def __init__(self, *, compiles=False):
         self.compiles, self.traces = compiles, not compiles
-        self.asked = []
+        self.asked, self.slowest = [], 0.0
 
     def read(self, path):
         return FIXED
