@@ -61,15 +61,14 @@ class Watchdog:
         """The limit that has been passed, or ""."""
         check_deadline()
         processes = self._processes()
-        cpu, memory, written, is_running = 0.0, 0, 0, False
+        cpu, memory, written = 0.0, 0, 0
         for process in processes:
             with suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
                 memory += process.memory_info().rss
-                is_running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
                 if hasattr(process, "io_counters"):  # Not every kernel counts.
                     written += process.io_counters().write_bytes
-        self._count(cpu, is_running)
+        self._count(cpu)
         passed = {
             "output": self.overflowed(),
             "processes": len(processes) > _limits.SANDBOX_PROCESSES,
@@ -101,9 +100,19 @@ class Watchdog:
         self._ours = {pid: process for pid, process in self._ours.items() if pid in alive}
         return list(self._ours.values())
 
-    def _count(self, cpu: float, is_running: bool) -> None:
+    def _count(self, cpu: float) -> None:
         now = time.monotonic()
         waited, used = now - self._looked, 0.0 if self._cpu is None else max(0.0, cpu - self._cpu)
-        is_asleep = not is_running and used < 0.015 and self._cpu is not None
+        is_asleep = used < 0.015 and self._cpu is not None and not any(map(_is_busy, self._ours))
         self._spent += waited if is_asleep else min(used, waited)
         self._looked, self._cpu = now, cpu
+
+
+def _is_busy(pid: int) -> bool:
+    """Whether any thread runs, or waits for a core or the disk. A JVM's first one only sleeps."""
+    with suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(OSError):
+                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return True
+    return False
