@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -55,16 +55,23 @@ def write_records(path: Path, records: Iterable[object]) -> None:
 
 def read_records(path: Path, type: type[T]) -> Iterator[T]:
     """The records of a JSON Lines file. Blank lines are skipped."""
+    import jsonlines  # Slow to import, and `mine` only writes.
+
     decoder = msgspec.json.Decoder(type)
+
+    def decode(line: str | bytes) -> Any:
+        try:
+            return decoder.decode(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise ValueError(error) from error
+
     try:
         with path.open(encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, start=1):
-                if line.isspace():
-                    continue
-                try:
-                    yield decoder.decode(line)
-                except (msgspec.DecodeError, RecursionError) as error:
-                    raise BuilderError(f"{path}, line {number}: {error}") from error
+            yield from cast(
+                Iterator[T], jsonlines.Reader(lines, loads=decode).iter(skip_empty=True)
+            )
+    except jsonlines.InvalidLineError as error:
+        raise BuilderError(f"{path}, line {error.lineno}: {error.__cause__}") from error
     except UnicodeDecodeError as error:
         raise BuilderError(f"{path} is not UTF-8 text.") from error
     except OSError as error:

@@ -1,5 +1,7 @@
 """`builder mine`."""
 
+import atexit
+import gc
 from pathlib import Path
 
 import click
@@ -40,6 +42,9 @@ def command(
     A later run adds to the store, and skips finished work. With no repository, it builds the
     items that the store lacks.
     """
+    # Importing makes many objects and no garbage, and none need be scanned when the command ends.
+    gc.set_threshold(50_000, 3, 1)
+    atexit.register(gc.freeze)
     from builder._cli._progress import showing_progress
     from builder._cli._summary import summary
     from builder._store import Store

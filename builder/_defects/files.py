@@ -6,7 +6,7 @@ from functools import cached_property
 from builder._defects.drops import DroppedError
 from builder._records import Edit, FileChange, Objects, Site
 from builder._syntax.languages import language_of
-from builder._syntax.lines import added_lines, line_hunks, tokens
+from builder._syntax.lines import added_lines, line_hunks, shared_ends, tokens
 from builder._syntax.outline import Outline, SourceFile, Span
 from builder._syntax.tree import Forest
 
@@ -39,12 +39,13 @@ class ChangedFile:
             raise DroppedError("undecodable", change.path)
         self.language = language_of(change.path, new_text) or language
         self.before = SourceFile(self.language, old_text)
-        self.after = SourceFile(self.language, new_text)
+        self.after = SourceFile(self.language, new_text, earlier=self.before)
         self.forest = Forest()
 
     @cached_property
     def hunks(self) -> list[Edit]:
-        return line_hunks(self.before.lines, self.after.lines)
+        shared = shared_ends(self.before.text, self.after.text)
+        return line_hunks(self.before.lines, self.after.lines, shared)
 
     @cached_property
     def _ranges(self) -> tuple[list[range], list[range]]:

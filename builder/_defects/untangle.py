@@ -69,9 +69,14 @@ def _smallest_fix(
     if len(edits) > _MOST_HUNKS:
         raise DroppedError("change_too_large")
 
+    whole = len(edits)
+
     def applied(chosen: Sequence[Edit]) -> Function | None:
         text = "\n".join(apply_edits(before.lines, chosen))
-        if text == after.text or _code(before.language, text) == _code(after.language, after.text):
+        if text == after.text or (
+            len(chosen) == whole
+            and _code(before.language, text) == _code(after.language, after.text)
+        ):
             return after
         function = forest.parse(before.language, text)
         if function is None or function.unparsed != after.unparsed:

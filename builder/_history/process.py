@@ -9,12 +9,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, TYPE_CHECKING, Any, cast
+from typing import IO, Any, cast
 
 from builder._errors import BuilderError
-
-if TYPE_CHECKING:
-    from git import Git
 
 # Overridden one by one, since the user's configuration also holds credentials and safe.directory.
 _SETTINGS = (
@@ -35,6 +32,8 @@ _ENVIRONMENT = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
+    "LANGUAGE": "C",
+    "LC_ALL": "C",
 }
 # Set within git's hooks, where they would point every command at the hook's repository.
 _REDIRECTIONS = (
@@ -59,12 +58,9 @@ class GitTimeoutError(GitError):
     """A server kept git waiting."""
 
 
-def require_git() -> "Git":
+def require_git() -> None:
     if shutil.which("git") is None:
         raise BuilderError("git was not found on PATH. Install it, then run this again.")
-    from git import Git  # Importing it runs git.
-
-    return Git()
 
 
 @contextmanager
@@ -75,16 +71,26 @@ def running(
     variables: Mapping[str, str] | None = None,
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """A git process, which is killed on leaving if it has not ended."""
+    require_git()
     command = ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]
     if unset := [word for name in _REDIRECTIONS if name in os.environ for word in ("-u", name)]:
         command = ["/usr/bin/env", *unset, *command]
-    if tethered:
-        command = ["/bin/sh", "-c", _TETHER, "sh", *command]
-    options: dict[str, Any] = {"istream": stdin, "start_new_session": tethered}
     environment = {**_ENVIRONMENT, **(variables or {})}
-    handle = require_git().execute(command, as_process=True, env=environment, **options)
-    process = handle.proc
-    assert process is not None
+    if tethered:
+        from git import Git  # Its import costs as much as a hundred commits, so reading avoids it.
+
+        command = ["/bin/sh", "-c", _TETHER, "sh", *command]
+        options: dict[str, Any] = {"istream": stdin, "start_new_session": True}
+        handle = Git().execute(command, as_process=True, env=environment, **options)
+        process = cast("subprocess.Popen[bytes]", handle.proc)
+    else:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL if stdin is None else stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | environment,
+        )
     try:
         yield process
     finally:

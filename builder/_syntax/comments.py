@@ -1,5 +1,7 @@
 """Takes the comments and blank lines out of a piece of code."""
 
+from functools import lru_cache
+
 import tree_sitter
 
 from builder._syntax.frames import framed
@@ -9,6 +11,7 @@ from builder._syntax.languages import Language
 _GAP = b"\0"
 
 
+@lru_cache(maxsize=8)
 def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list[str | None]:
     """Each line without its comments, or None if it holds no code.
 

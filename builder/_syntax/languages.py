@@ -8,10 +8,11 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import tree_sitter
+from rapidfuzz.distance import Postfix, Prefix
 
 from builder._records import digest
 
@@ -67,6 +68,20 @@ class Settings(_Table, frozen=True, kw_only=True):
     long_quotes: tuple[str, ...] = ()
 
 
+class Parsed(NamedTuple):
+    source: bytes
+    tree: tree_sitter.Tree
+
+    def edited_for(self, new: bytes) -> tree_sitter.Tree:
+        old, tree = self.source, self.tree.copy()
+        start = Prefix.similarity(old, new)
+        tail = min(Postfix.similarity(old, new), len(old) - start, len(new) - start)
+        places = [(old, start), (old, len(old) - tail), (new, len(new) - tail)]
+        points = [(s.count(b"\n", 0, at), at - s.rfind(b"\n", 0, at) - 1) for s, at in places]
+        tree.edit(start, places[1][1], places[2][1], points[0], points[1], points[2])
+        return tree
+
+
 class Language:
     """One grammar of one language, compiled on first use."""
 
@@ -93,11 +108,20 @@ class Language:
         return tree_sitter.Query(self._compiled, source)
 
     def parse(self, text: str) -> tree_sitter.Node:
+        return self.parse_after(None, text).tree.root_node
+
+    def parse_after(self, earlier: "Parsed | None", text: str) -> "Parsed":
+        """Parses only what differs from an earlier version. Errors are always parsed afresh."""
         source = text.encode()
         for pattern, word in ((self.settings.ignored, ""), *self.settings.stand_ins):
             if pattern:
                 source = re.sub(pattern.encode(), partial(_padded, word.encode()), source)
-        return tree_sitter.Parser(self._compiled).parse(source).root_node
+        parser = tree_sitter.Parser(self._compiled)
+        if earlier and not earlier.tree.root_node.has_error:
+            tree = parser.parse(source, earlier.edited_for(source))
+            if not tree.root_node.has_error:
+                return Parsed(source, tree)
+        return Parsed(source, parser.parse(source))
 
     def decode(self, data: bytes) -> str | None:
         """A file's text with plain newlines, or None if it is not in the language's encoding."""

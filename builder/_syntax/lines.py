@@ -1,12 +1,13 @@
 """Differences between texts, by whole lines."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from builder._records import Edit
 
+_LETTER = re.compile(r"\w")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TOKEN = re.compile(r"[$@]*\w+|[<>=!]=+|&&|\|\||->|=>|::|\S")
 
@@ -14,6 +15,20 @@ _TOKEN = re.compile(r"[$@]*\w+|[<>=!]=+|&&|\|\||->|=>|::|\S")
 def tokens(text: str) -> list[str]:
     """A rough split that works on any fragment of any language."""
     return _TOKEN.findall(text)
+
+
+def word_offsets(word: str, text: str) -> Iterator[int]:
+    """Where a word stands whole. Compiling a pattern for each word would cost far more."""
+    start = text.find(word) if word else -1
+    while start >= 0:
+        end = start + len(word)
+        if not _LETTER.match(text, end) and not (start and _LETTER.match(text, start - 1)):
+            yield start
+        start = text.find(word, end)
+
+
+def has_word(word: str, text: str) -> bool:
+    return next(word_offsets(word, text), None) is not None
 
 
 def words(text: str) -> set[str]:
@@ -25,12 +40,24 @@ def indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def line_hunks(before: Sequence[str], after: Sequence[str]) -> list[Edit]:
-    """The fewest edits that turn one list of lines into the other."""
+def shared_ends(before: str, after: str) -> tuple[int, int]:
+    """How many whole lines two texts share at their start, and then at their end."""
+    head = Prefix.similarity(before, after)
+    tail = min(Postfix.similarity(before, after), len(before) - head, len(after) - head)
+    # Less one at the end, since the shared start may take in a line that the end also claims.
+    return before.count("\n", 0, head), max(before.count("\n", len(before) - tail) - 1, 0)
+
+
+def line_hunks(
+    before: Sequence[str], after: Sequence[str], shared: tuple[int, int] = (0, 0)
+) -> list[Edit]:
+    """The fewest edits that turn one list of lines into the other. See `shared_ends`."""
     hunks: list[Edit] = []
-    for tag, start, end, new_start, new_end in Indel.opcodes(before, after).as_list():
+    head, tail = shared
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    for tag, start, end, new_start, new_end in Indel.opcodes(old, new).as_list():
         if tag != "equal":
-            added = tuple(after[new_start:new_end])
+            start, end, added = start + head, end + head, tuple(new[new_start:new_end])
             if hunks and hunks[-1].end == start:
                 previous = hunks.pop()
                 start, added = previous.start, previous.added + added

@@ -11,7 +11,8 @@ import tree_sitter
 from builder import _limits
 from builder._syntax.frames import host_of
 from builder._syntax.landmarks import Landmarks
-from builder._syntax.languages import Language
+from builder._syntax.languages import Language, Parsed
+from builder._syntax.lines import word_offsets
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,12 @@ class Outline:
 class SourceFile:
     """A file's text, parsed no further than the lines asked about."""
 
-    def __init__(self, language: Language, text: str) -> None:
+    def __init__(self, language: Language, text: str, earlier: "SourceFile | None" = None) -> None:
+        self._earlier = earlier
         self.language = language
         self.text = text
         self.lines = text.split("\n")
+        self._named: dict[str, list[Span]] = {}
 
     @cached_property
     def _landmarks(self) -> Landmarks | None:
@@ -55,8 +58,10 @@ class SourceFile:
         return Landmarks(settings, self.text) if settings.landmarks else None
 
     @cached_property
-    def _whole(self) -> tree_sitter.Node:
-        return self.language.parse(self.text)
+    def _whole(self) -> Parsed:
+        return self.language.parse_after(
+            self._earlier and vars(self._earlier).get("_whole"), self.text
+        )
 
     @property
     def is_generated(self) -> bool:
@@ -72,18 +77,17 @@ class SourceFile:
         excerpt = self._landmarks and self._landmarks.excerpt(self.lines, lines)
         tree = self.language.parse(excerpt) if excerpt else None
         if tree is None or tree.has_error:
-            tree = self._whole
+            tree = self._whole.tree.root_node
         cursor = tree_sitter.QueryCursor(self.language.outline_query)
         cursor.set_point_range((min(lines), 0), (max(lines) + 1, 0))
         return _read_outline(self, [captures for _, captures in cursor.matches(tree)])
 
     def lines_naming(self, name: str) -> list[int]:
         found, line, offset = [], 0, 0
-        for match in re.finditer(re.escape(name) + r"(?!\w)", self.text):
-            if not re.match(r"\w", self.text[match.start() - 1 : match.start()]):
-                line += self.text.count("\n", offset, match.start())
-                offset = match.start()
-                found.append(line)
+        for start in word_offsets(name, self.text):
+            line += self.text.count("\n", offset, start)
+            offset = start
+            found.append(line)
         return found
 
     @cached_property
@@ -94,10 +98,15 @@ class SourceFile:
         return outline
 
     def functions_named(self, name: str) -> list[Span]:
-        if self._landmarks:
-            lines = filter(self._landmarks.starts_function, self.lines_naming(name))
-            return [span for span in self.outline(list(lines)).spans if span.name == name]
-        return [span for span in self._all_functions.spans if span.name == name]
+        if name not in self._named:
+            if not (lines := self.lines_naming(name)):
+                outline = Outline()
+            elif self._landmarks:
+                outline = self.outline(list(filter(self._landmarks.starts_function, lines)))
+            else:
+                outline = self._all_functions
+            self._named[name] = [span for span in outline.spans if span.name == name]
+        return self._named[name]
 
     def functions_at(self, lines: Collection[int]) -> list[Span]:
         outline = self.outline(lines) if self._landmarks else self._all_functions

@@ -2,7 +2,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from builder._records import Edit
-from builder._syntax.lines import added_lines, apply_edits, line_hunks, words
+from builder._syntax.lines import (
+    added_lines,
+    apply_edits,
+    line_hunks,
+    shared_ends,
+    word_offsets,
+    words,
+)
 
 texts = st.lists(st.sampled_from(["a", "  b", "}", "", "if x {", "end"]), max_size=12)
 
@@ -24,3 +31,14 @@ def test_an_inserted_block_does_not_borrow_its_neighbours_bracket():
 
 def test_words_are_found_inside_names():
     assert words("parseHTTPHeader(max_size)") == {"parse", "http", "header", "max", "size"}
+
+
+@settings(derandomize=True, max_examples=300)
+@given(*[st.text("ab\n", max_size=14)] * 2)
+def test_skipping_shared_ends_changes_no_hunk(before, after):
+    old, new = before.split("\n"), after.split("\n")
+    assert line_hunks(old, new, shared_ends(before, after)) == line_hunks(old, new)
+
+
+def test_a_word_is_found_only_where_it_stands_whole():
+    assert list(word_offsets("size", "size resize size_t a.size()")) == [0, 21]

@@ -121,11 +121,21 @@ class _Gathering:
                 yield Found(defect.path, file, span)
 
 
-def gather(defect: Defect, objects: Objects) -> Context:
+def gather(defect: Defect, objects: Objects, callees_only: bool = False) -> Context:
     """What is gathered does not depend on where in the function the fault lies."""
     gathering = _Gathering(defect, objects)
     for site in defect.sites:
         gathering.take(gathering.callees(site.before, site.path, site.symbol), "callee", _CALLEES)
+    if not callees_only:
+        _add_ways_in(gathering, defect)
+    _add_what_the_fix_calls(gathering, defect, objects)
+    constants = _constants(gathering, defect, objects)
+    tests = test_definitions(defect, objects, gathering.language)
+    return Context(definitions=(*gathering.definitions, *constants, *tests))
+
+
+def _add_ways_in(gathering: _Gathering, defect: Defect) -> None:
+    """The code through which a test may get to the fault."""
     name = defect.symbol.replace("::", ".").rpartition(".")[2]
     callers = gathering.take(
         gathering.callers(name, defect.path, defect.start_line), "caller", _CALLERS
@@ -136,10 +146,6 @@ def gather(defect: Defect, objects: Objects) -> Context:
         )
     gathering.take(gathering.called_by_tests(defect), "tested", _TESTED)
     gathering.take(gathering.neighbours(defect), "neighbour", 6)
-    _add_what_the_fix_calls(gathering, defect, objects)
-    constants = _constants(gathering, defect, objects)
-    tests = test_definitions(defect, objects, gathering.language)
-    return Context(definitions=(*gathering.definitions, *constants, *tests))
 
 
 def _constants(gathering: _Gathering, defect: Defect, objects: Objects) -> Iterator[Definition]:

@@ -14,7 +14,7 @@ from builder._defects.context.declarations import (
 from builder._defects.context.project import Project, is_distinctive, stem_of
 from builder._records import Defect, Definition, Objects, RegressionTest
 from builder._syntax.languages import Language, file_role
-from builder._syntax.lines import indentation
+from builder._syntax.lines import indentation, word_offsets
 from builder._syntax.outline import SourceFile, Span
 
 _MOST_HELPERS = 12
@@ -26,6 +26,7 @@ _ASSIGNED = re.compile(r"(\w+) *=(?![=>])")
 _PROVIDER = re.compile(
     r"""(?:[dD]ataProvider|MethodSource|MemberData|TestCaseSource)\b[ ('"]*(?:nameof\()?(\w*)"""
 )
+_CALLED = re.compile(r"(?:(?:self|this)(?:\.|->|::)|(?<![\w.>:]))(\w++)(?=!?[(<])")
 _HEADING_LINES = 6
 
 
@@ -112,9 +113,9 @@ class _Search:
 
     def _function(self, name: str, test: Span, user: str) -> list[Definition]:
         file, path = self._file, self._test.path
-        is_called = re.search(rf"(?:(?<![\w.>:])|(?:self|this)(?:\.|->|::)){name}!?[(<]", user)
-        is_parameter = re.search(rf"\bdef \w+\([^)]*\b{name}\b", user)
-        if not is_called and not is_parameter:
+        called, parameters = _uses(user)
+        is_called = name in called
+        if not is_called and name not in parameters:
             return []
         spans = [span for span in file.functions_named(name) if not test.holds(span)]
         spans = [span for span in spans if span.is_test or file_role(path) == "test"]
@@ -127,7 +128,9 @@ class _Search:
     def _elsewhere(self, name: str, is_fixture: bool) -> list[tuple[str, SourceFile, Span]]:
         """The one function of that name among the test files that this one can see."""
         home, text = self._test.path.rpartition("/")[0], self._file.text
-        is_imported = re.search(rf"{name}\b(?![(<])", text)
+        is_imported = any(
+            not text.startswith(("(", "<"), start + len(name)) for start in word_offsets(name, text)
+        )
         found = []
         for path in self._project.paths:
             folder, stem = path.rpartition("/")[0], stem_of(path).decode()
@@ -139,6 +142,13 @@ class _Search:
                 spans = file.functions_named(name)
                 found += [(path, file, span) for span in spans if is_beside or span.symbol == name]
         return found if len(found) == 1 else []
+
+
+@lru_cache(maxsize=4)
+def _uses(code: str) -> tuple[set[str], set[str]]:
+    """The names that code calls on no other object, and the names in its lists of parameters."""
+    headings = " ".join(re.findall(r"\bdef \w+\(([^)]*)", code))
+    return set(_CALLED.findall(code)), set(_NAME.findall(headings))
 
 
 @lru_cache(maxsize=4)

@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from builder._records import Objects
 from builder._syntax.calls import Usage, parameters_of
 from builder._syntax.languages import Language, file_role, language_of
+from builder._syntax.lines import has_word, word_offsets
 from builder._syntax.outline import SourceFile, Span
 from builder._syntax.tree import parse_function
 
@@ -19,6 +20,7 @@ from builder._syntax.tree import parse_function
 _NEAREST_FILES = 250
 _PARSED_PER_NAME = 3
 _CACHED_BYTES = 40_000_000
+_LETTER = re.compile(rb"\w")
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,26 @@ def _source_file(language: Language, data: bytes) -> SourceFile:
     return SourceFile(language, "" if "\0" in text else text)
 
 
+@lru_cache(maxsize=4096)
 def is_distinctive(name: str) -> bool:
     """A name of several words is unlikely to mean two things in one project; `get` is not."""
     return bool(re.search(r"[a-z0-9]_+[a-z]|[a-z][A-Z]", name)) and not name.endswith("__")
+
+
+@lru_cache(maxsize=2048)
+def _is_in(word: bytes, data: bytes) -> bool:
+    return word in data
+
+
+def _may_define(data: bytes, word: bytes) -> bool:
+    """A definition's name follows a space or a `::`, where a method call's follows a dot."""
+    start = data.find(word, 1)
+    while start > 0:
+        end = start + len(word)
+        if data[start - 1] in b" *&:\n" and not _LETTER.match(data, end):
+            return True
+        start = data.find(word, end)
+    return False
 
 
 def owner_of(symbol: str) -> str:
@@ -149,7 +168,7 @@ class Project:
         owner = owner_of(found.span.symbol)
         kind = owner.rpartition(".")[2]
         text = self.file(user).text
-        is_known = bool(kind and re.search(rf"\b{re.escape(kind)}\b", text))
+        is_known = has_word(kind, text)
         if declared:
             return kind in re.findall(r"\w+", declared)
         if call.is_static:
@@ -159,8 +178,11 @@ class Project:
         if call.receiver:
             return is_known and (is_distinctive(call.name) or not call.is_foreign)
         if not kind:
-            is_imported = re.search(rf"\b{re.escape(call.name)}\b(?![(!?])", text)
-            return found.path == user or is_distinctive(call.name) or bool(is_imported)
+            is_imported = (
+                not text.startswith(("(", "!", "?"), start + len(call.name))
+                for start in word_offsets(call.name, text)
+            )
+            return found.path == user or is_distinctive(call.name) or any(is_imported)
         if self._language.settings.implicit_receiver:
             return _encloses(owner, caller) or (is_known and is_distinctive(call.name))
         # With no receiver, only an inner function can be meant, and no method.
@@ -169,13 +191,12 @@ class Project:
     def _likely_homes(self, name: str, user: str) -> Iterator[str]:
         yield user
         text, word = self._bytes(user), name.encode()
-        # A definition's name follows a space or a `::`, where a method call's follows a dot.
-        defines = re.compile(re.escape(word) + rb"(?<=[ *&:\n]" + re.escape(word) + rb")\b")
+        is_distinct = is_distinctive(name)
         homes = [
             (not mentioned, path)
             for path in self.paths
-            if path != user and word in self._bytes(path) and defines.search(self._bytes(path))
-            if (mentioned := stem_of(path) in text) or is_distinctive(name)
+            if (mentioned := _is_in(stem_of(path), text)) or is_distinct
+            if path != user and _may_define(self._bytes(path), word)
         ]
         homes.sort(key=lambda home: home[0])
         yield from (path for _, path in homes[:_PARSED_PER_NAME])

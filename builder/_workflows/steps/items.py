@@ -10,7 +10,7 @@ from builder import _questions
 from builder._defects import context as surroundings
 from builder._errors import BuilderError
 from builder._history import open_repository, under_its_license
-from builder._records import digest
+from builder._records import Context, digest
 from builder._store import Assignment, Backlog, Database, Questions, pack
 from builder._syntax import grammars_version
 from builder._workers.executor import Workers
@@ -82,9 +82,13 @@ class _Gatherer:
     def questions(self, assignment: Assignment, seed: int) -> Questions:
         defect, context, is_current, proof, table = assignment
         repository, gathered, missing = self._repository, None, set[str]()
+        has_test = bool(proof) or "test_changed" in defect.evidence
+        if not has_test and not defect.symptom:
+            # Nothing says how the bug showed, so no task can ask about it.
+            return Questions(defect.id, None if is_current else Context(), (), pack(()))
         if not is_current and repository and repository.has(defect.commit):
             repository.missing.clear()
-            near = surroundings.gather(defect, repository)
+            near = surroundings.gather(defect, repository, callees_only=not has_test)
             shown = under_its_license(repository, defect, defect.parent, near.definitions)
             context = gathered = replace(near, definitions=shown)
             missing = repository.missing
