@@ -3,6 +3,7 @@
 python -m benchmarks.run [--clones 'FOLDER/{owner}/{name}'] [SECTION ...]
 """
 
+import compileall
 import json
 import os
 import platform
@@ -16,18 +17,12 @@ from types import SimpleNamespace
 
 import click
 
-from benchmarks.measuring import Cost, cost_of, median_cost, megabytes_in
+from benchmarks.costs import Cost, cost_of, median_cost, megabytes_in
 from tests.support import shop
 
 JOBS = 2
-RACED = ("pallets/werkzeug", "networkx/networkx")
+RACED = ("andialbrecht/sqlparse", "pdm-project/pdm", "tornadoweb/tornado")
 LONG = "laravel/framework"
-# Reads what a miner must: the history, and both versions of each Python file in each "fix".
-GIT_ALONE = """
-git -C "$1" log --raw --no-abbrev --no-renames >/dev/null
-git -C "$1" log --raw --no-abbrev --no-renames --no-merges --format= -i --grep=fix -- '*.py' |
-    awk 'NF {print $3; print $4}' | git -C "$1" cat-file --batch
-"""
 
 
 class Bench:
@@ -41,11 +36,11 @@ class Bench:
             baseline = cost_of([sys.executable, "-m", "benchmarks.pydriller_miner", clone])
             print(f"{repo}\n  {'PyDriller':<24}{baseline}")
             for name, cost in (
-                ("git alone", cost_of(["sh", "-ec", GIT_ALONE, "sh", clone])),
-                ("mine --no-items", self.first_run(clone, "--no-items")),
+                ("mine --no-items", self.mine(clone, self.new_store(), "--no-items")),
                 ("mine", self.mine(clone, self.new_store())),
             ):
-                print(f"  {name:<24}{cost} {baseline.seconds / cost.seconds:6.1f} times as fast")
+                wall, cpu = baseline.seconds / cost.seconds, baseline.cpu_seconds / cost.cpu_seconds
+                print(f"  {name:<24}{cost} {wall:5.1f} times as fast, {cpu:.1f} by CPU", flush=True)
 
     def incremental(self) -> None:
         clone, store = self.clone(LONG), self.new_store()
@@ -91,15 +86,12 @@ class Bench:
             self._show_cluster_run("one killed midway", seconds, disturbed, local)
 
     def faults(self) -> None:
-        tests = [f"tests/pipeline/test_{name}.py" for name in ("faults", "cluster")]
+        tests = [f"tests/workflows/test_{name}.py" for name in ("faults", "cluster")]
         subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "", *tests], check=True)
 
     def mine(self, repo: Path, store: Path, *options: str) -> Cost:
         command = (sys.executable, "-m", "builder", "mine", f"--jobs={JOBS}")
         return cost_of([*command, "--repo", repo, "--out", store, *options])
-
-    def first_run(self, repo: Path, *options: str) -> Cost:
-        return median_cost(lambda: self.mine(repo, self.new_store(), *options), self.repeats)
 
     def new_store(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -153,6 +145,8 @@ def main(sections: tuple[str, ...], clones: str, repeats: int) -> None:
     git = subprocess.check_output(["git", "--version"], text=True).strip()
     machine = f"{platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
     print(f"{machine}; Python {platform.python_version()}, {git}; --jobs {JOBS}")
+    # As pip does on installing. A checkout may be set to compile its sources on every start.
+    compileall.compile_dir("builder", quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), clones, repeats)
         for section in sections or SECTIONS:

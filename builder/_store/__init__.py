@@ -2,9 +2,9 @@
 
 from builder._store.commits import Known, Outcome, Source, Survey, known_at
 from builder._store.database import Database
-from builder._store.deriving import derive_files
 from builder._store.exhibits import exhibit_of, standing_profiles
 from builder._store.fates import fate_of, settle
+from builder._store.outputs import derive_files
 from builder._store.questions import Assignment, Backlog, Questions, pack
 from builder._store.store import Store, StoreBusyError
 

@@ -15,7 +15,7 @@ from builder._records.reports import Report
 from builder._records.runs import Table
 from builder._store import evidence, questions
 from builder._store.database import Database
-from builder._store.deriving import DEFECTS, ITEMS, REPORT
+from builder._store.outputs import DEFECTS, ITEMS, REPORT
 
 
 class StoreBusyError(BuilderError):
