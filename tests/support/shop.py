@@ -36,7 +36,7 @@ def path(number: int = 0) -> str:
 def fix_message(number: int = 0) -> str:
     return (
         f"Fix total_{number} leaving out the first article\n\n"
-        "A basket with one article was charged nothing but the shipping.\n"
+        "A basket with one article was wrongly charged nothing but the shipping.\n"
     )
 
 
