@@ -17,7 +17,7 @@ _ADMITS_MORE = re.compile(
 
 
 def require_one_small_fix(
-    files: list[ChangedFile], places: list[Place], message: str, is_proved: bool
+    files: list[ChangedFile], places: list[Place], message: str, is_proved: bool = False
 ) -> None:
     """`is_proved` if the tests need every edit, so that none is mere clean-up."""
     edits = [edit for place in places for edit in place.site.edits]

@@ -18,7 +18,7 @@ from builder._workflows.steps import dates, examination
 from builder._workflows.steps.reviews import review_items
 from builder._workflows.steps.survey import survey
 
-_BATCH = 200
+_SMALL_BATCH, _BATCH = 60, 200
 
 
 def mine(
@@ -123,10 +123,12 @@ class _Sweep:
     def _surveyed(self, found: Survey) -> Iterator[Task]:
         source = Source(self._database, self._shown, found)
         self._progress.advance("repositories", 1)
-        self._progress.expect("commits", source.count_pending(self._version, self._window))
-        return self._batch_tasks(source)
+        pending = source.count_pending(self._version, self._window)
+        self._progress.expect("commits", pending)
+        # A short history is cut finer, lest one worker be left with much of it.
+        return self._batch_tasks(source, min(max(pending // 20, _SMALL_BATCH), _BATCH))
 
-    def _batch_tasks(self, source: Source) -> Iterator[Task]:
+    def _batch_tasks(self, source: Source, size: int) -> Iterator[Task]:
         def give_up(placed: Placed, error: BuilderError) -> None:
             self._save(source, ([Outcome(placed[0], "error", final=False, problem=str(error))], 0))
 
@@ -135,7 +137,7 @@ class _Sweep:
             work = partial(examination.examine_batch, *arguments)
             return Task(work, partial(self._save, source), self._fail)
 
-        for batch in source.pending(self._version, self._window, _BATCH):
+        for batch in source.pending(self._version, self._window, size):
             if self._seconds > _limits.REPOSITORY_SECONDS:
                 limit = f"{_limits.REPOSITORY_SECONDS} seconds"
                 self._fail(BuilderError(f"Stopped after {limit}. The next run goes on from there."))
