@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from builder._execution import adds_doctest, versions
 from builder._execution.checkout import Checkout
 from builder._execution.ecosystems.python import settings as project_settings
+from builder._execution.ecosystems.python.imports import imported_by
 from builder._execution.ecosystems.python.requirements import Needs
 from builder._execution.failures import clean, common
 from builder._execution.reports import read_junit, summarise
@@ -23,6 +24,12 @@ quick = settings(derandomize=True, max_examples=60, deadline=None)
     [
         ({}, ["Six>=1", 'pytz; extra == "test"', 'sphinx; extra == "docs"'], ["pytz", "six>=1"]),
         ({}, ['PyYAML; extra == "yml"', 'lxml; extra == "xml"'], ["pyyaml"]),
+        ({}, ['PyYAML; extra == "cli"', 'ruff; extra == "cli"'], ["pyyaml", "ruff"]),
+        (
+            {".github/workflows/ci.yml": "run: pip install -e .[xml,docs]"},
+            ['lxml; extra == "xml"', 'furo; extra == "docs"', 'six; extra == "old"'],
+            ["lxml"],
+        ),
         ({}, ['shop[fast]; extra == "dev"', 'ujson; extra == "fast"'], ["ujson"]),
         (
             {},
@@ -56,6 +63,7 @@ def test_requirements(tmp_path, files, declared, expected):
     (tmp_path / "outside.txt").write_text("outside")
     (folder := tmp_path / "repo").joinpath("requirements").mkdir(parents=True)
     for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
     needs = Needs(Checkout(folder), "3.11.7", imported=["yaml"])
     needs.add("", "shop", declared, with_tests=True)
@@ -174,3 +182,18 @@ def test_a_doctest_is_new_if_its_call_or_its_result_is():
     assert adds_doctest(old, old.replace("    1", "    2"))
     assert adds_doctest(old, old.replace("> f()", "> +f()"))
     assert not adds_doctest(old, old.replace("return 1", "return 2"))
+
+
+def test_imports_are_followed_through_the_project(tmp_path):
+    (tmp_path / "src/shop").mkdir(parents=True)
+    files = {
+        "test_a.py": "from shop import (\n    cli,\n)\ndef test():\n    import numpy",
+        "src/shop/__init__.py": "from .prices import vat",
+        "src/shop/prices.py": "import babel.numbers\ntry:\n    import ujson\nexcept: pass",
+        "src/shop/cli.py": "import click",
+        "src/shop/unused.py": "import torch",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    found = imported_by(Checkout(tmp_path), ["test_a.py", "src/shop/__init__.py"])
+    assert found == {"shop", "numpy", "babel", "click"}

@@ -1,9 +1,7 @@
 """Python: installed with uv from the project's own manifests, and tested with pytest."""
 
-import re
 from email.parser import HeaderParser
 from functools import partial
-from pathlib import PurePosixPath
 from posixpath import dirname, join
 
 from packaging.utils import canonicalize_name
@@ -11,6 +9,7 @@ from packaging.utils import canonicalize_name
 from builder._execution.checkout import ROOT, Checkout, find, read_text
 from builder._execution.ecosystem import Project, Runner
 from builder._execution.ecosystems.python import interpreters, settings
+from builder._execution.ecosystems.python.imports import import_root, imported_by
 from builder._execution.ecosystems.python.index import indexes
 from builder._execution.ecosystems.python.installer import BUILT, PACKAGES, Installer
 from builder._execution.ecosystems.python.requirements import Needs, read_toml, table
@@ -45,7 +44,9 @@ def set_up(project: Project) -> Runner:
     except SetupError:
         python = choose(allowed)
     installer = Installer(project, python)
-    needs = Needs(checkout, python.version, _imported(project))
+    needs = Needs(
+        checkout, python.version, imported_by(checkout, [*project.sources, *project.test_files])
+    )
     siblings = _packages(checkout)
     tested = [settings.home_of(checkout, path) for path in project.test_files]
     homes = list(dict.fromkeys([home, *(each for each in tested if each in siblings.values())]))
@@ -71,7 +72,7 @@ def set_up(project: Project) -> Runner:
     pins = installer.resolve(needs.lines(), settings.locked_versions(checkout, home), needs.own)
     packages = installer.install(pins)
     # Last come the folders that hold the sources, for a project that has no manifest.
-    roots = [join(ROOT, _import_root(checkout, path)) for path in project.sources]
+    roots = [join(ROOT, import_root(checkout, path)) for path in project.sources]
     variables["BUILDER_SITES"] = " ".join([*sites, *roots])
     view |= View({PACKAGES: packages}, variables=variables, programs=(f"{PACKAGES}/bin",))
     is_inside = all(path.startswith(home) for path in project.test_files)
@@ -88,19 +89,3 @@ def _packages(checkout: Checkout) -> dict[str, str]:
             if name and file_role(join(dirname(path), "a.py")) == "source":
                 found[str(canonicalize_name(str(name)))] = dirname(path)
     return found
-
-
-def _imported(project: Project) -> set[str]:
-    """The top-level modules that the faulty files and the changed tests name."""
-    paths = {*project.sources, *project.test_files}
-    paths |= {str(up / "conftest.py") for path in paths for up in PurePosixPath(path).parents}
-    texts = (project.checkout.text(path) for path in paths if path.endswith(".py"))
-    pattern = re.compile(r"""(?m)(?:^\s*(?:import|from) |importorskip\(["'])(\w+)""")
-    return {name for text in texts for name in pattern.findall(text)}
-
-
-def _import_root(checkout: Checkout, path: str) -> str:
-    folder = dirname(path)
-    while folder and checkout.fixed(join(folder, "__init__.py")) is not None:
-        folder = dirname(folder)
-    return folder

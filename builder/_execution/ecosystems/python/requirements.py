@@ -15,6 +15,10 @@ from builder._execution.checkout import Checkout, find
 
 _TESTING = re.compile(r"((unit|dev)[-_]?)?test(s|ing)?([-_]?(core|base|common|min|minimal|unit))?")
 _DEVELOPMENT = re.compile(r"dev(el|elop|elopment)?")
+# Groups that serve a project's developers, and not an optional feature of the project.
+_NO_FEATURE = re.compile(
+    r"test|dev|tox|doc|lint|typ(e|ing)|mypy|style|check|format|cov|bench|build|release|^(all|ci)?$"
+)
 # Tools that no test imports. Leaving them out makes environments fewer and quicker to build.
 _TOOLS = re.compile(
     r"types-.*|.*-stubs|(.*-)?(mypy|pyright|sphinx|mkdocs|flake8|tox|pre-commit)(-(?!ext).*)?"
@@ -71,22 +75,31 @@ class Needs:
         groups = _groups(self._checkout, home, own)
         chosen = [group for group in groups if _TESTING.fullmatch(group)]
         chosen = chosen or [group for group in groups if _DEVELOPMENT.fullmatch(group)]
-        chosen += ["tox"]
-        needed = []
+        chosen += ["tox", *_extras_in_workflows(self._checkout)]
+        self._add_groups(groups, chosen, name)
+        for group in sorted(groups, key=lambda group: len(groups[group])):
+            for each in groups[group]:
+                is_plugin = each.name.startswith("pytest") and not _TOOLS.fullmatch(each.name)
+                is_used = _bare(each.name) in self._imported
+                is_new = canonicalize_name(each.name) not in (*self.names(), *self.own, "self")
+                if not is_new or not self._applies(each, ["", group]):
+                    continue
+                if is_used and not _NO_FEATURE.search(group):
+                    self._add_groups(groups, [group], name)  # A feature needs all of its extra.
+                elif is_used or (is_plugin and _DEVELOPMENT.fullmatch(group)):
+                    self._needed.append(each)
+
+    def _add_groups(
+        self, groups: dict[str, list[Requirement]], chosen: list[str], name: str
+    ) -> None:
         for group in chosen:  # Grows as groups name other groups.
             for each in groups.get(group, []):
+                is_tool = _NO_FEATURE.search(group) and _TOOLS.fullmatch(
+                    canonicalize_name(each.name)
+                )
                 if canonicalize_name(each.name) in (name, "self"):
                     chosen += sorted(each.extras.difference(chosen))
-                elif not _TOOLS.fullmatch(canonicalize_name(each.name)):
-                    needed.append(each)
-        self._needed += [each for each in needed if self._applies(each, ["", *chosen])]
-        for group, members in groups.items():
-            for each in members:
-                bare = _bare(each.name)
-                is_plugin = each.name.startswith("pytest") and not _TOOLS.fullmatch(each.name)
-                is_used = bare in self._imported or (is_plugin and _DEVELOPMENT.fullmatch(group))
-                is_new = canonicalize_name(each.name) not in (*self.names(), "self")
-                if is_used and is_new and self._applies(each, ["", group]):
+                elif not is_tool and self._applies(each, ["", group]):
                     self._needed.append(each)
 
     def _applies(self, requirement: Requirement, extras: Iterable[str]) -> bool:
@@ -95,6 +108,14 @@ class Needs:
             return not marker or any(marker.evaluate(self._markers | {"extra": x}) for x in extras)
         except (ValueError, KeyError):
             return False
+
+
+def _extras_in_workflows(checkout: Checkout) -> list[str]:
+    """The optional features that the project's own CI installs, as in `pip install .[cli]`."""
+    text = "\n".join(map(checkout.text, find(checkout.folder, ".github/workflows/*.y*ml")))
+    lists = re.findall(r"""install .*[ "']\.\[([\w, -]+)\]|--extra[ =]([\w-]+)""", text)
+    names = {name for found in lists for name in re.findall(r"[\w-]+", " ".join(found))}
+    return sorted(name for name in names if not _NO_FEATURE.search(name))
 
 
 def _bare(name: str) -> str:
