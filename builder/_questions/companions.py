@@ -80,19 +80,23 @@ def _possible_sets(waiting: Sequence[Entrant]) -> Iterator[tuple[int, tuple[int,
             if c in below[b] and d in below[b] and d in below[c]:
                 four = (first, b, c, d)
                 size = sum(profiles[number].characters for number in four)
-                cues = 2 * len(profile.traits) - _steady_ends(below, four)
+                cues = _cues(below, four, len(profile.traits))
                 if size + _OWN_WORDS <= _limits.PROMPT_CHARACTERS:
                     yield cues, four
 
 
-def _steady_ends(below: Mapping[int, Mapping[int, int]], four: tuple[int, ...]) -> int:
-    """Of "has the least" and "has the most" of each trait, how many pick alike in every twin."""
+def _cues(below: Mapping[int, Mapping[int, int]], four: tuple[int, ...], traits: int) -> int:
+    """Of "has the least" and "has the most" of each trait, how many pick another in some twin.
+
+    `below` has a bit for each trait by which one is at most another in every twin.
+    """
     least = most = 0
     for one in four:
         x, y, z = (other for other in four if other != one)
         least |= below[one][x] & below[one][y] & below[one][z]
         most |= below[x][one] & below[y][one] & below[z][one]
-    return least.bit_count() + most.bit_count()
+    # A fix mostly adds, so it is "the least" that finds the faulty function.
+    return 3 * (traits - least.bit_count()) + traits - most.bit_count()
 
 
 def _order(one: tuple[float, float], other: tuple[float, float]) -> int | None:
