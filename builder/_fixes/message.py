@@ -24,7 +24,8 @@ _MERGE = re.compile(r"Merged? (?:pull request #\d+ from [^/\s]+.|.*?branch '|in 
 _SQUASH = re.compile(r"(?i)[#!]\d+\)\s*$|^squash|^merged? (?:pr|in|pull request|branch)\b")
 # Hosts list the squashed commits with stars, and git indents each under its date.
 _LISTED = re.compile(r"(?m)^(?:[*-] +|Date: .*\n\s+)(\S.*)")
-_PARAGRAPH = re.compile(r"(?m)^\r?\n(?![\w-]+-by:)(\w.*)")
+# A description mentions faults in passing, so it counts only where it opens by claiming a fix.
+_PARAGRAPH = re.compile(r"(?im)^\r?\n(?:this (?:\w+ )?)?((?:bug ?)?(?:fix|correct)\w*:? [^#\n].*)")
 _PEOPLE = re.compile(r"\([^()]* via [^()]*\)|\(#\d+\)|(?i:contributed|patch) by .*|@\w+")
 _ISSUE_URL = re.compile(r"https?://\S+/(?:issues|browse)/\S+")
 _NOISE = re.compile(r"https?://\S+|^[A-Za-z]+(?:-[A-Za-z]+)+: .*|<!--.*|^\W*\[ \].*", re.MULTILINE)

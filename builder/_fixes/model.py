@@ -35,6 +35,8 @@ OPEN = (0.4, 0.85)
 _WORTH_SAYING = 0.3
 # A longer branch mends its own mistakes along the way.
 _SQUASHED_COMMITS = 6
+# "Fix parser" is how a branch speaks of those.
+_TELLING_WORDS = 5
 
 _PLACES = {
     "label": "the subject's prefix",
@@ -90,7 +92,7 @@ def _squashed_fix(commit: Commit, message: Message) -> Message | None:
     if not commit.message.startswith("Squashed commit") and names_other_work(message):
         return None
     for part in map(read_message, subjects):
-        if names_fault(part):
+        if names_fault(part) and len(part.subject) >= _TELLING_WORDS:
             return part
         if names_new_feature(part):
             break

@@ -2,6 +2,8 @@
 
 import pytest
 
+from builder._defects.context import gather
+from builder._questions import build_exhibit, build_items
 from builder._syntax import language_of
 from builder._syntax.tree import parse_function
 from tests.support.commits import MemoryHistory
@@ -73,3 +75,15 @@ def test_a_change_to_a_line_that_does_not_parse_is_dropped():
 def test_a_function_names_the_lines_that_do_not_parse():
     function = parse_function(language_of("a.py"), f"def fee[T = float](weight):\n{PYTHON}")
     assert function.unparsed == ["def fee[T = float](weight):"]
+
+
+@pytest.mark.parametrize(("path", "code", "symbol"), FUNCTIONS)
+def test_questions_can_be_built_on_it(path, code, symbol):
+    message = "Fix the wrong fee charged for a parcel exactly at the limit"
+    history = MemoryHistory({path: code}, {path: code.replace("> 10", ">= 10")}, message)
+    defect = history.isolate().defect
+    context = gather(defect, history)
+    build_items(defect, context, None, 0)
+    if exhibit := build_exhibit(defect, context, None, 0):
+        assert ">= 10" in exhibit.plain.fixed and ">= 10" not in exhibit.plain.faulty
+    assert exhibit or defect.before.count("\n") < 3

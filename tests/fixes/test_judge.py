@@ -244,6 +244,8 @@ def test_the_body_of_a_squashed_merge_can_name_the_fix(message):
 @pytest.mark.parametrize(
     "message",
     [
+        "Scan in bulk (#12)\n\nInvalid pages and wrong offsets still stop the scan.",
+        "Improve paging (#12)\n\n* Improve paging\n\n* Paging fix",
         "Add paging (#12)\n\n* First draft\n\n* Fix the wrong offset",
         "Paging (#12)\n\n* Add support for pages\n\n* Fix the wrong offset",
         "Paging (#12)\n\n* Count from one\n\n* Fix typo\n\n* fix lint",
