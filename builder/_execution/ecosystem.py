@@ -10,7 +10,7 @@ from builder._execution.checkout import Checkout
 from builder._execution.environments import Environments
 from builder._execution.reports import Report
 from builder._execution.sandbox import View
-from builder._records import Record, RegressionTest
+from builder._records import Record, RegressionTest, Site
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Project:
     tests: tuple[RegressionTest, ...]
     # The sources and documents in which it changed a test, such as a doctest.
     inline_files: tuple[str, ...] = ()
+    # The faulty functions.
+    sites: tuple[Site, ...] = ()
 
 
 class Selection(Record, frozen=True, kw_only=True):

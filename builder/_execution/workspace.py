@@ -200,6 +200,7 @@ def open_workspace(
             test_files=tuple(tests),
             tests=defect.tests,
             inline_files=tuple(sorted(past.mixed)),
+            sites=defect.sites,
         )
         with closing(_set_up(project, defect.language, recipe)) as runner:
             yield Workspace(project, runner, past)

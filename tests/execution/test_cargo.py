@@ -1,12 +1,15 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
 from builder._execution.checkout import Checkout
+from builder._execution.ecosystem import Project
 from builder._execution.ecosystems.cargo.output import verdict
-from builder._execution.ecosystems.cargo.targets import Target, holders, narrowed
+from builder._execution.ecosystems.cargo.targets import Target, feature_sets, holders, narrowed
 from builder._execution.ecosystems.cargo.toolchain import pinned_channel
 from builder._execution.ecosystems.file_times import FileTimes
+from builder._records import Edit
 from tests.support.repos import Repository
 from tests.support.sandbox import needs_sandbox
 
@@ -71,6 +74,15 @@ def test_tests_are_found_by_a_macros_module_or_by_their_data():
     assert narrowed(tests, ["a.rs"], ["sums"], []) == ["a::sums::case_1"]
     assert narrowed(tests, ["a.rs"], [], ["empty-list"]) == ["b::empty_list"]
     assert narrowed(tests, ["a.rs"], [], []) == ["a::sums::case_1", "a::other"]
+
+
+def test_the_feature_of_the_faulty_branch_is_on_and_one_of_another_branch_is_not(tmp_path):
+    before = 'fn f() {\n#[cfg(feature = "simd")]\nwrong();\n#[cfg(feature = "other")]\nfine();\n}'
+    site = SimpleNamespace(after_path="lib.rs", symbol="f", before=before, edits=[Edit(2, 3, ())])
+    checkout = checkout_of(tmp_path / "a", {"lib.rs": before, "Makefile": "cargo test -F json"})
+    project = Project("", checkout, None, None, ("lib.rs",), (), (), sites=(site,))
+    target = Target("", "lib.rs", ("--lib",), (), ("simd", "other", "json"), False)
+    assert feature_sets(target, project, ["Makefile"])[:2] == [("json", "simd"), ("simd",)]
 
 
 def test_a_failure_does_not_say_where_the_code_panicked():

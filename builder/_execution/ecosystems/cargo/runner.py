@@ -154,6 +154,10 @@ class CargoRunner(CompiledRunner[Target]):
         kept = self._binaries.pop((target, slot), None)
         if not kept or kept.version != version or target.has_programs:
             command = ["cargo", "test", "--quiet", "--message-format=short", *target.flags]
+            # In a workspace's own folder, Cargo would otherwise build all of its default members.
+            command += [
+                f"--package=file://{ROOT}/{target.folder}".rstrip("/") + f"#{target.package}"
+            ]
             command += ["--target", self._rust.host] * self._sets_target()
             command += [f"--features={','.join(self._features[target])}"]
             with scratch_folder() as exchange:

@@ -27,6 +27,7 @@ class _Target(msgspec.Struct):
 
 
 class _Package(msgspec.Struct):
+    name: str
     manifest_path: str
     targets: list[_Target]
     features: dict[str, list[str]]
@@ -50,6 +51,7 @@ class Target:
     features: tuple[str, ...]
     # Whether it may run one of the package's programs.
     has_programs: bool
+    package: str = ""
 
     @property
     def is_integration(self) -> bool:
@@ -84,6 +86,7 @@ def read_targets(metadata: Metadata) -> list[Target]:
                         required=tuple(each.required_features),
                         features=tuple(package.features),
                         has_programs=has_programs and kind == "test",
+                        package=package.name,
                     )
                 )
     return found
@@ -132,9 +135,15 @@ def feature_sets(target: Target, project: Project, paths: Iterable[str]) -> list
 
 
 def _conditions(path: str, project: Project) -> Iterable[str]:
-    """The attributes of a file, of its changed tests, and of the modules that lead to it."""
+    """The attributes of a file, of its fault and changed tests, and of the modules above it."""
     text, file = project.checkout.text(path), PurePosixPath(path)
     yield from re.findall(r"#!\[cfg\([^\]]*", text)
+    for site in project.sites:
+        if site.after_path == path:
+            yield from _attributes(text, f"fn {site.symbol.rpartition('::')[2]}")
+            for edit in site.edits:
+                above = "\n".join(site.before.split("\n")[: edit.end])
+                yield from re.findall(r"cfg!?\([^\]{]*", above)[-1:]
     for test in project.tests:
         if test.path == path and test.name:
             yield test.text
