@@ -95,10 +95,6 @@ class Case:
     def code_of(self, definition: Definition) -> str:
         return self.tidied(definition.text, definition.path)
 
-    def parsed(self, definition: Definition) -> Function | None:
-        language = language_named(self.defect.language, definition.path)
-        return parse_function(language, self.code_of(definition))
-
     def _functions(self, version: Version) -> list[Function | None]:
         pairs = zip(self.places, version, strict=True)
         return [parse_function(place.faulty.language, text) for place, text in pairs]

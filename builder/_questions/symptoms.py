@@ -1,4 +1,4 @@
-"""Chooses and words the symptom: the regression test if there is one, else the report."""
+"""Chooses and words the symptom: the regression test that shows the bug."""
 
 import re
 from collections import Counter
@@ -14,7 +14,6 @@ from builder._records import CaseResult, Context, Defect, Definition, Proof, Reg
 from builder._records.runs import Scenario, Table
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named
-from builder._syntax.lines import words
 
 _TEST_CHARACTERS = 4000
 _WHOLE_TEST_CHARACTERS = 2500
@@ -30,8 +29,6 @@ _NO_TEST = re.compile(r"(?m)^\s*@(?:\w+\.)*fixture\b|\bdef (?:set_?[uU]p|tear_?[
 @dataclass(frozen=True)
 class Symptom:
     text: str
-    # False when only the affected behaviour is known, and not how it went wrong.
-    is_specific: bool
     # The test, if it was seen to fail.
     failing: Scenario | None = None
     # The callers through which the test gets to the faulty code. None if no way can be seen.
@@ -44,20 +41,11 @@ class Symptom:
         """The text without its first paragraph, which is our own wording."""
         return self.text.partition("\n\n")[2]
 
-    @property
-    def words(self) -> set[str]:
-        return words(self.quoted)
-
-    @property
-    def can_be_followed(self) -> bool:
-        """Whether a reader can get from it to the faulty code by what is shown alone."""
-        return self.is_complete and self.route is not None
-
 
 def symptom_for(
     defect: Defect, context: Context, proof: Proof | None, table: Table | None
 ) -> Symptom:
-    """Its text is "" if nothing is known of how the bug showed."""
+    """Its text is "" if no test can be shown."""
     results = proof.fail_to_pass if proof and proof.status == "proved" else ()
     seen = [_seen_failure(defect, context, each, table) for each in results[:_FAILURES_TRIED]]
     if any(seen):
@@ -66,11 +54,7 @@ def symptom_for(
     is_refuted = proof is not None and proof.status == "unproved"
     if not is_refuted and (symptom := _written_tests(defect, context)):
         return symptom
-    if defect.symptom:
-        return Symptom(f"The bug was reported like this:\n\n> {defect.symptom}", True)
-    if defect.topic:
-        return Symptom(f"The report of the bug is titled:\n\n> {defect.topic}", False)
-    return Symptom("", False)
+    return Symptom("")
 
 
 def _seen_failure(
@@ -93,7 +77,7 @@ def _seen_failure(
         where = f" at {quoted(line)}" if line and _holds(listing, line) else ""
         parts += [f"It fails{where} with:", fenced(outcome_text(result.failure))]
     text = "\n\n".join(filter(None, parts))
-    return Symptom(text, True, scenario, _route(defect, context, test), helpers.is_complete)
+    return Symptom(text, scenario, _route(defect, context, test), helpers.is_complete)
 
 
 def _failing_line(table: Table, scenario: Scenario) -> str:
@@ -131,7 +115,6 @@ def _written_tests(defect: Defect, context: Context) -> Symptom | None:
     callers = dict.fromkeys(each for test in listings for each in routes[test] or ())
     return Symptom(
         "\n\n".join(filter(None, [*parts, helper_listing(defect, helpers)])),
-        True,
         route=None if routes[wanted[0]] is None else tuple(callers),
         is_complete=bool(wanted[0].name) and helpers.is_complete and len(listings) == len(wanted),
     )

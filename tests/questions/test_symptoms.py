@@ -48,7 +48,8 @@ def test_helpers_fixtures_and_constants_are_shown_and_nothing_else():
     conftest = "@pytest.fixture\ndef till():\n    return Till(2)\n\ndef unused():\n    pass\n"
     test = "def test_ten(till):\n    till.start = START\n    check(till)"
     symptom = case_with(test, before, {"tests/conftest.py": conftest}).symptom
-    assert symptom.can_be_followed
+    assert symptom.is_complete
+    assert symptom.route == ()
     assert all(text in symptom.text for text in ("START = 7", "def check(", "return Till(2)"))
     assert "OTHER" not in symptom.text
     assert "unused" not in symptom.text
@@ -70,9 +71,9 @@ def test_a_line_of_a_long_string_is_no_constant():
     assert "From the test suite" not in case_with(test, before).symptom.text
 
 
-def test_a_helper_that_is_too_long_to_show_leaves_nothing_to_follow():
+def test_a_helper_that_is_too_long_to_show_leaves_the_symptom_incomplete():
     before = "def check(till):\n" + "    assert till.fee(10) == 0\n" * 130
-    assert not case_with("def test_ten():\n    check(Till(1))", before).symptom.can_be_followed
+    assert not case_with("def test_ten():\n    check(Till(1))", before).symptom.is_complete
 
 
 def test_a_fixture_and_a_reworded_test_are_no_symptom():
