@@ -1,16 +1,17 @@
 """Runs the mutants that mutmut 3 makes of one module, under mutmut and under our engine.
 
-Usage: python -m benchmarks.mutants STORE MODULE
+Usage: python -m benchmarks.mutants STORE MODULE [TEST_FILE...]
 
 STORE holds a Python project whose newest defect gives the checkout. Both tools answer the same
-question, whether any test of the suite kills a mutant, in the sandbox and on one core.
+question, whether any test of the suite kills a mutant, in the sandbox and on one core. The
+test files that are named are left out for both, as mutmut needs tests that pass twice in a process.
 """
 
 import ast
 import json
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -32,13 +33,15 @@ SURVIVED = (0, 5, 33)
 
 
 @contextmanager
-def workspace_of(store: Store) -> Iterator[Workspace]:
+def workspace_of(store: Store, left_out: Sequence[str]) -> Iterator[Workspace]:
     defect = max(store.defects(), key=lambda each: each.fixed_at)
     environments = _execution.Environments(environments_folder())
     with (
         open_repository(store.location(defect.repo)) as history,
         _execution.open_workspace(defect, history, None, environments) as workspace,
     ):
+        for path in left_out:
+            (workspace.project.checkout.folder / path).unlink()
         yield workspace
 
 
@@ -93,10 +96,12 @@ def mutants_in(generated: str, source: str, path: str) -> Iterator[tuple[str, Mu
                         yield name, Mutant(origin="edited fix", replacements=(change,))
 
 
-def under_builder(store: Store, mutants: list[Mutant]) -> tuple[float, dict[Mutant, bool]]:
+def under_builder(
+    store: Store, left_out: Sequence[str], mutants: list[Mutant]
+) -> tuple[float, dict[Mutant, bool]]:
     """The CPU time, with that of the checkout and of the map from tests to lines."""
     started = _execution.cpu_seconds()
-    with workspace_of(store) as workspace:
+    with workspace_of(store, left_out) as workspace:
         paths = workspace.project.checkout.paths()
         tests = [p for p in paths if file_role(p) == "test" and Path(p).match("test*.py")]
         workspace.test_files = tuple(tests)
@@ -116,12 +121,12 @@ def under_builder(store: Store, mutants: list[Mutant]) -> tuple[float, dict[Muta
     return _execution.cpu_seconds() - started, kills
 
 
-def main(folder: str, module: str) -> None:
+def main(folder: str, module: str, *left_out: str) -> None:
     store = Store(folder)
-    with workspace_of(store) as workspace:
+    with workspace_of(store, left_out) as workspace:
         (first, second), theirs = under_mutmut(workspace, module)
-    under_builder(store, [])  # Fills the cache of compiled modules.
-    seconds, ours = under_builder(store, list(theirs))
+    under_builder(store, left_out, [])  # Fills the cache of compiled modules.
+    seconds, ours = under_builder(store, left_out, list(theirs))
     print(f"{len(theirs)} mutants; CPU time, and mutants killed")
     print(f"mutmut, with making them  {first:7.1f} s  {sum(theirs.values())}")
     print(f"mutmut, run again         {second:7.1f} s")

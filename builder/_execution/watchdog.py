@@ -15,6 +15,8 @@ from builder import _limits
 from builder._execution.errors import DeadlineError
 
 INTERVAL_SECONDS = 0.25
+# A command that gets little of a core can do little between two looks, so they may be fewer.
+_STARVED_SECONDS = 1
 # However busy the machine is, a command ends after this multiple of its time.
 _WALL_FACTOR = 20
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
@@ -48,7 +50,7 @@ class Watchdog:
     def __init__(self, pid: int, output: IO[bytes], seconds: float, *, is_new: bool) -> None:
         self._pid, self._output, self._seconds = pid, output, seconds
         self._started = self._looked = time.monotonic()
-        self._spent = 0.0
+        self._spent, self._is_starved = 0.0, False
         self._ours: dict[int, psutil.Process] = {}
         self._others: set[int] = set()
         # A warm process has a past, which the first look subtracts.
@@ -60,6 +62,8 @@ class Watchdog:
     def exceeded(self) -> str:
         """The limit that has been passed, or ""."""
         check_deadline()
+        if self._is_starved and time.monotonic() < self._looked + _STARVED_SECONDS:
+            return ""
         processes = self._processes()
         cpu, memory, written = 0.0, 0, 0
         for process in processes:
@@ -105,6 +109,7 @@ class Watchdog:
         waited, used = now - self._looked, 0.0 if self._cpu is None else max(0.0, cpu - self._cpu)
         is_asleep = used < 0.015 and self._cpu is not None and not any(map(_is_busy, self._ours))
         self._spent += waited if is_asleep else min(used, waited)
+        self._is_starved = is_running and self._cpu is not None and used < waited / 4
         self._looked, self._cpu = now, cpu
 
 
