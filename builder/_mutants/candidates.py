@@ -19,7 +19,7 @@ from builder._syntax.lines import tokens
 from builder._syntax.tree import Function, Node, parse_function
 
 _LEAST_CREDIBILITY = 0.25
-_MOST_A_FUNCTION = 3
+_FUNCTIONS_A_ROUND, _MOST_A_FUNCTION = 6, 3
 _FUNCTION_LINES = range(3, 61)
 
 
@@ -91,18 +91,19 @@ class Candidates:
             yield _candidate("edited bug", mutation, own, *bug.replacements[1:])
 
     def elsewhere(self) -> Iterator[Candidate]:
-        for definition in self._other_functions():
-            function = self._parsed(definition.path, definition.text)
-            if function:
-                own = Replacement(
-                    path=definition.path,
-                    start_line=definition.start_line,
-                    old=function.text,
-                    new="",
-                )
-                made = self._that_ran(own, function, mutable_nodes(function))
-                best = valid(function, self._ranked(made, _LEAST_CREDIBILITY))
-                yield from _edits_of_the_fix(own, islice(best, _MOST_A_FUNCTION))
+        """Edits of the nearest functions in turn, then of the next few."""
+        functions = iter(self._other_functions())
+        while nearest := list(islice(functions, _FUNCTIONS_A_ROUND)):
+            yield from _in_turns(islice(self._of_function(e), _MOST_A_FUNCTION) for e in nearest)
+
+    def _of_function(self, definition: Definition) -> Iterator[Candidate]:
+        if function := self._parsed(definition.path, definition.text):
+            own = Replacement(
+                path=definition.path, start_line=definition.start_line, old=function.text, new=""
+            )
+            made = self._that_ran(own, function, mutable_nodes(function))
+            best = valid(function, self._ranked(made, _LEAST_CREDIBILITY))
+            yield from _edits_of_the_fix(own, best)
 
     def _of_sites(
         self, nodes: Callable[[Function, Function], list[Node]], least: float
@@ -114,7 +115,7 @@ class Candidates:
             )
             made = self._ranked(self._that_ran(own, fixed, nodes(faulty, fixed)), least)
             by_site.append(_edits_of_the_fix(own, valid(fixed, made, unlike=faulty)))
-        return (each for turn in zip_longest(*by_site) for each in turn if each)
+        return _in_turns(by_site)
 
     def _that_ran(self, own: Replacement, function: Function, nodes: list[Node]) -> list[Mutation]:
         """Without a trace, all. A check that never fired is not missed, so its body must run."""
@@ -169,6 +170,10 @@ class Candidates:
     def _vocabulary(self, path: str, function: Function) -> Vocabulary:
         texts = [each.text for each in self._context.definitions if each.path == path][:10]
         return Vocabulary([function, *filter(None, (self._parsed(path, t) for t in texts))])
+
+
+def _in_turns(sources: Iterable[Iterable[Candidate]]) -> Iterator[Candidate]:
+    return (each for turn in zip_longest(*sources) for each in turn if each)
 
 
 def _edits_of_the_fix(own: Replacement, made: Iterable[Mutation]) -> Iterator[Candidate]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from builder._mutants import is_telling
 from builder._questions.case import Case
 from builder._questions.printing import fenced, quoted
-from builder._questions.symptoms import singled_out
+from builder._questions.symptoms import outcome_text, singled_out
 from builder._questions.twin_set import Twin
 from builder._questions.view import View
 from builder._records import Definition, Version
@@ -21,6 +21,7 @@ from builder._records.runs import Mutant, Outcome, Scenario
 # Three options are better than a fourth that is not credible.
 _SET_SIZES = (4, 3)
 _MOST_CANDIDATES = 14
+_KEPT_FAILURES = 3
 _CHECK = re.compile(r"(?i)assert|expect|equal|must|should|raises|\bt\.\w+\(")
 
 
@@ -126,12 +127,23 @@ def _varied(results: list[Result]) -> list[Result]:
 
 
 def _differ(one: Result, other: Result) -> bool:
-    """A failure that is a part of another would be true whenever that one is."""
-    if one.outcome.status == other.outcome.status == "failed":
-        first, second = ({e.outcome.line, *e.outcome.text.split("\n\n")} for e in (one, other))
-        if first - {""} <= second or second - {""} <= first:
-            return False
-    return one.told != other.told
+    """Whether neither outcome, as it is shown, could be said of the other version too."""
+    ends = one.outcome, other.outcome
+    are_failures = all(each.status == "failed" for each in ends)
+    return one.told != other.told and not (
+        are_failures and (_could_be_part(*ends) or _could_be_part(*ends[::-1]))
+    )
+
+
+def _could_be_part(part: Outcome, whole: Outcome) -> bool:
+    """Some runners go on after a failure, and only the first few failures are kept."""
+    own, theirs = (each.text.split("\n\n") for each in (part, whole))
+    if len(theirs) >= _KEPT_FAILURES and len(own) > 1:
+        headings = {each.partition("\n")[0]: each for each in theirs}
+        shown = outcome_text(part.text).split("\n\n")
+        kept = (each for each in own if each in shown)
+        return all(headings.get(each.partition("\n")[0], each) == each for each in kept)
+    return set(own) <= set(theirs) and (part.line in ("", whole.line) or len(theirs) > 1)
 
 
 @lru_cache(maxsize=1)

@@ -142,3 +142,23 @@ def test_no_failure_names_the_function_that_is_the_answer(sample):
     tasks = {twins[0].task for twins in sets_of(*facts, replace(table, runs=tuple(runs)))}
     assert "trace" not in tasks
     assert "predict" in tasks
+
+
+@pytest.mark.parametrize(
+    ("bug", "crafted", "can_be_told_apart"),
+    [
+        ("case 1\nis 4|case 2\nis 5", "case 1\nis 4", False),
+        ("case 1\nis 4|case 2\nis 5|case 3\nis 6", "case 2\nis 5|case 7\nis 8", False),
+        ("case 1\nis 4|case 2\nis 5|case 3\nis 6", "case 2\nis 9|case 7\nis 8", True),
+    ],
+)
+def test_no_failure_is_offered_beside_one_that_may_hold_it(bug, crafted, can_be_told_apart):
+    *facts, table = filled(scenarios=(TEST,))
+
+    def failing(run):
+        text = (bug if run.mutant == table.bug.id else crafted).replace("|", "\n\n")
+        is_fix = run.mutant == table.fix.id
+        return run if is_fix else replace(run, outcome=Outcome(status="failed", text=text))
+
+    found = sets_of(*facts, replace(table, runs=tuple(map(failing, table.runs))))
+    assert {len(twins) for twins in found if twins[0].task == "predict"} == {2 + can_be_told_apart}

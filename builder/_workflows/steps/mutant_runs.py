@@ -28,7 +28,7 @@ class _Aim(NamedTuple):
 
 
 # Shares add up from one to the next, so that what one leaves passes on.
-_WRITTEN, _BODY, _BUG, _ELSEWHERE = _Aim(0.25, 4), _Aim(0.65, 6), _Aim(0.75, 2), _Aim(1, 4)
+_WRITTEN, _BODY, _BUG, _ELSEWHERE = _Aim(0.2, 4), _Aim(0.55, 6), _Aim(0.65, 2), _Aim(1, 4)
 
 
 def with_mutants(
