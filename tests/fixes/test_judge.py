@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from builder._fixes import judge
 from builder._fixes.evidence import SIGNS, closer_look
-from builder._fixes.message import topics
+from builder._fixes.message import squashed_subjects, topics
 from builder._fixes.model import shipped_weights
 from builder._records import Commit, FileChange
 
@@ -244,7 +244,6 @@ def test_the_body_of_a_squashed_merge_can_name_the_fix(message):
 @pytest.mark.parametrize(
     "message",
     [
-        "Scan in bulk (#12)\n\nInvalid pages and wrong offsets still stop the scan.",
         "Improve paging (#12)\n\n* Improve paging\n\n* Paging fix",
         "Add paging (#12)\n\n* First draft\n\n* Fix the wrong offset",
         "Paging (#12)\n\n* Add support for pages\n\n* Fix the wrong offset",
@@ -253,6 +252,10 @@ def test_the_body_of_a_squashed_merge_can_name_the_fix(message):
 )
 def test_a_branch_that_mends_its_own_mistakes_is_no_fix(message):
     assert not verdict(message).is_fix
+
+
+def test_a_fault_that_a_description_mentions_in_passing_is_not_its_subject():
+    assert squashed_subjects("Scan in bulk (#12)\n\nWrong offsets still stop the scan.") == []
 
 
 def test_a_change_to_a_query_is_not_one_of_prose():
