@@ -109,7 +109,7 @@ class Watchdog:
         waited, used = now - self._looked, 0.0 if self._cpu is None else max(0.0, cpu - self._cpu)
         is_asleep = used < 0.015 and self._cpu is not None and not any(map(_is_busy, self._ours))
         self._spent += waited if is_asleep else min(used, waited)
-        self._is_starved = is_running and self._cpu is not None and used < waited / 4
+        self._is_starved = not is_asleep and self._cpu is not None and used < waited / 4
         self._looked, self._cpu = now, cpu
 
 
