@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from builder import _limits
 from builder._execution.checkout import ROOT, read_text
@@ -88,8 +89,10 @@ class CargoRunner(CompiledRunner[Target]):
         beside.sort(key=lambda each: (not each.is_integration, not self._reads(each, data)))
         widest = Selection(files=tuple(each.root for each in beside[:_WIDEST_TARGETS]))
         usual = usual_selections(self.project, lambda path: bool(self.targets(path)))
-        found = [each for each in usual if len(self.by_target(each.files)) <= 2 * _WIDEST_TARGETS]
-        return compiled.distinct([*found, widest])
+        found = [
+            each for each in usual if 0 < len(self.by_target(each.files)) <= 2 * _WIDEST_TARGETS
+        ]
+        return compiled.distinct([*map(self._one_target, found[:1]), *found, widest])
 
     def targets(self, path: str) -> list[Target]:
         return targets.holders(path, self._targets, self.checkout)
@@ -106,6 +109,14 @@ class CargoRunner(CompiledRunner[Target]):
             names = targets.narrowed(homes, list(wanted), selection.names, selection.mentions)
             tests = [f"{homes[name]}::{name}" for name in names]
         return partial(self._launch, target, binary, tests)
+
+    def _one_target(self, selection: Selection) -> Selection:
+        """Each binary costs a build for every version, and another package its dependencies too."""
+        home = self.checkout.nearest(self.project.sources[0], "Cargo.toml")
+        named = {test.path for test in self.project.tests if test.name}
+        grouped = self.by_target(selection.files)
+        best = min(grouped, key=lambda t: (t.folder != home, named.isdisjoint(grouped[t])))
+        return replace(selection, files=tuple(grouped[best]))
 
     def _metadata(self) -> Metadata:
         folder = self.checkout.nearest(self.project.sources[0], "Cargo.toml")

@@ -83,14 +83,14 @@ def _home(environments: Environments, major: int) -> Path:
 
 def _build(project: Project, home: Path, root: str, files: list[str], jdk: Jdk) -> Build:
     cache = project.environments.shared(NAME, project.repo)
-    tool = jdk.view | sandbox.toolchain(home)
-    options = " ".join(["-Xmx2g", *QUICK, *online_options()])
+    quick = View(variables={"JAVA_TOOL_OPTIONS": " ".join(QUICK)})
+    tool = jdk.view | sandbox.toolchain(home) | quick
+    options = " ".join(["-Xmx2g", *online_options()])
     command = ["gradle", "--no-daemon", "--quiet", "--console=plain", "--init-script", _INIT]
     command += ["--no-configuration-cache", "--no-build-cache", "--no-parallel", "--rerun-tasks"]
     command += ["--no-configure-on-demand", f"-Dorg.gradle.jvmargs={options}", ":builderDescribe"]
     variables = {
         "GRADLE_USER_HOME": _HOME,
-        "GRADLE_OPTS": " ".join(QUICK),
         "BUILDER_EXCHANGE": EXCHANGE,
         "BUILDER_TESTS": "\n".join(f"{ROOT}/{path}" for path in files),
         "BUILDER_UNWANTED_OPTIONS": LINTS,
