@@ -9,6 +9,7 @@ from builder._execution.ecosystems.node.frameworks import WARM, Launch, launch_o
 from builder._execution.ecosystems.node.managers import indexes
 from builder._execution.ecosystems.node.packages import SCRIPT, Packages
 from builder._execution.ecosystems.node.runner import NodeRunner
+from builder._execution.ecosystems.node.selections import by_title, whole_files
 from builder._execution.sandbox import View
 from builder._execution.selection import holds_tests, usual_selections
 from builder._records import digest
@@ -18,10 +19,6 @@ __all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
 NAME = "node"
 LANGUAGES: tuple[str, ...] = ("javascript", "typescript", "tsx")
 _CHOOSE_BY_TITLE = ("vitest", "jest", "mocha")
-_NAMED_AS_TEST = re.compile(r"[._-](test|spec)s?\.\w+$")
-_DEFINES_TESTS = re.compile(
-    r"""\b(describe|it|test|suite|tape|run\w*)(\.\w+)*\s*[(`]|['"](node:test|tape?)['"]"""
-)
 # Tools whose own demands on Node.js count, since the tests cannot run without them.
 _TOOLS = ("vite", "jsdom", "eslint", "typescript", "tsx", "tsdown", "rolldown", "@babel/core")
 
@@ -32,7 +29,7 @@ def owns(project: Project) -> bool:
 
 def set_up(project: Project) -> Runner:
     packages = Packages(project.checkout)
-    selections = _selections(project)
+    selections = whole_files(project, packages)
     files = dict.fromkeys(path for each in selections for path in each.files)
     launches = {path: launch for path in files if (launch := launch_of(path, packages))}
     around = [each for path in (*project.sources, *launches) for each in packages.around(path)]
@@ -61,32 +58,10 @@ def set_up(project: Project) -> Runner:
     ]
     view = node.view | View({each.mount: each.folder for each in installations})
     if all(launch.framework in _CHOOSE_BY_TITLE for launch in launches.values()):
-        selections = _by_title(project, selections) + selections
+        selections = by_title(project, selections) + selections
     runner = NodeRunner(project, packages, selections, launches, list(dict.fromkeys(build)), view)
     runner.environment = digest(str(node.version), [each.folder.name for each in installations])
     return runner
-
-
-def _selections(project: Project) -> list[Selection]:
-    def is_runnable(path: str) -> bool:
-        if not SCRIPT.search(path) or re.search(r"(^|/)fixtures?/|\.(bench|test-d)\.", path):
-            return False
-        is_test = _NAMED_AS_TEST.search(path)
-        return bool(
-            is_test or (holds_tests(path) and _DEFINES_TESTS.search(project.checkout.text(path)))
-        )
-
-    groups = dict.fromkeys(each.files for each in usual_selections(project, is_runnable))
-    return [Selection(files=files) for files in groups]
-
-
-def _by_title(project: Project, selections: list[Selection]) -> list[Selection]:
-    """The tests that the fix changed, unless a title is only known once the file has run."""
-    ends = {test.name.rstrip(".").rpartition(".")[2] for test in project.tests if test.name}
-    titles = tuple(sorted(ends))
-    if not titles or any(re.search(r"[$%\\]", title) for title in titles):
-        return []
-    return [Selection(files=each.files, names=titles) for each in selections[:1]]
 
 
 def _demands(launches: Iterable[tuple[str, Launch]]) -> Iterable[str]:

@@ -1,24 +1,21 @@
 """The part of a project's build that its tests need."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from builder._execution.ecosystems.node.frameworks import NAMES, Launch
-from builder._execution.ecosystems.node.packages import SCRIPT, Package, Packages
+from builder._execution.ecosystems.node.packages import Package
 from builder._execution.ecosystems.node.scripts import Step, package_variables, steps
 
-_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly")
+BUILD_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly")
 _IRRELEVANT = re.compile(
     r"lint|prettier|biome|husky|git-hooks|\b(docs?|man|readme|size|format|xo|standard|tsd|attw)\b"
     r"|--noEmit|--emitDeclarationOnly|dts-|typedoc|api-extractor"
     r"|^(yarn|npm|pnpm)( install| i| ci)?$"
     r"|^(cd|lerna|turbo|nx) |pnpm (-r|--filter)|--workspaces"
 )
-_IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*['"](\.[^'"\n]*)['"]""")
 _OUTPUT = re.compile(r"(^|/)(dist|build|lib|out|cjs|esm)/")
-_SUFFIXES = ("", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 
 
 class BuildStep(NamedTuple):
@@ -34,16 +31,16 @@ def candidates(launch: Launch, needed: Sequence[Package], typescript: str) -> li
     found = []
     for package in needed:
         own = list(_before_tests(launch)) if package is launch.package else []
-        own += next(filter(None, (steps(package, script) for script in _SCRIPTS)), [])
+        own += next(filter(None, (steps(package, script) for script in BUILD_SCRIPTS)), [])
         for step in own:
-            if (
-                not _IRRELEVANT.search(step.script)
-                and not _IRRELEVANT.search(step.text)
-                and not _is_test(step)
-            ):
+            if is_relevant(step) and not _is_test(step):
                 variables = package_variables(package) | dict(step.variables)
                 found.append(BuildStep(package, _text(step, typescript), tuple(variables.items())))
     return list(dict.fromkeys(found))
+
+
+def is_relevant(step: Step) -> bool:
+    return not _IRRELEVANT.search(step.script) and not _IRRELEVANT.search(step.text)
 
 
 def _before_tests(launch: Launch) -> Iterator[Step]:
@@ -65,21 +62,6 @@ def _text(step: Step, typescript: str) -> str:
     # Checking types takes most of the time, and changes nothing in the output.
     can_skip_checks = [int(each) for each in re.findall(r"\d+", typescript)[:2]] >= [5, 6]
     return f"{text} --sourceMap --inlineSourceMap false" + " --noCheck" * can_skip_checks
-
-
-def imported_files(packages: Packages, tests: Sequence[str]) -> set[str]:
-    """The repository's files that these reach through relative imports."""
-    known, seen, waiting = set(packages.paths), set(tests), list(tests)
-    while waiting:
-        path = waiting.pop()
-        for name in _IMPORT.findall(packages.checkout.text(path)):
-            base = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-            stems = [base, SCRIPT.sub("", base), posixpath.normpath(f"{base}/index")]
-            options = (stem + suffix for stem in stems for suffix in _SUFFIXES)
-            if (found := next(filter(known.__contains__, options), None)) and found not in seen:
-                seen.add(found)
-                waiting.append(found)
-    return seen
 
 
 def uses_committed_output(imported: set[str], source: str) -> bool:

@@ -6,7 +6,6 @@ The environment mirrors the repository's folders, but holds only manifests and n
 import json
 import os
 import platform
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,13 +18,13 @@ from builder._execution.ecosystems.node import interpreter, managers
 from builder._execution.ecosystems.node.interpreter import Node
 from builder._execution.ecosystems.node.managers import Plan
 from builder._execution.ecosystems.node.packages import (
-    SCRIPT,
     SECTIONS,
     Package,
     Packages,
     strings,
     table,
 )
+from builder._execution.ecosystems.node.unused import unused_dependencies
 from builder._execution.environments import install
 from builder._execution.errors import InstallError
 from builder._execution.sandbox import View
@@ -41,19 +40,6 @@ _FIELDS = (
     "peerDependenciesMeta",
     *SECTIONS,
 )
-# Leaving these out makes environments smaller and quicker to build.
-_TOOLS = re.compile(
-    r".*(lint(?![^-/])|prettier|semantic-release|size-limit|changeset|biome|typedoc|oxfmt|cspell"
-    r"|arethetypeswrong|playwright|puppeteer|karma|vitepress|docusaurus|storybook|commitizen).*"
-    r"|(neo)?standard|xo|husky|lint-staged|lerna|tsd|tstyche|knip|nyc|c8|coveralls|release-it|jsdoc"
-    r"|wrangler|np|netlify-cli|vercel|flow-bin"
-)
-_TOOL_SETTINGS = re.compile(
-    r"(^|/)\.?[\w-]*(lint|prettier|karma|playwright|release)[\w-]*(rc|\.conf)"
-)
-# Outside any registry, and so out of an installer's reach.
-_ELSEWHERE = re.compile(r"https?:|git[\w+]*[:@]|bitbucket:|\w[\w.-]*/")
-_QUOTED_NAME = re.compile(r"""['"]((?:@[\w.-]+/)?[\w.-]+)['"/]""")
 
 
 @dataclass(frozen=True)
@@ -117,7 +103,7 @@ def _entries(modules: Path) -> Iterator[str]:
     for entry in modules.glob("*"):
         if entry.name.startswith("@"):
             yield from (f"{entry.name}/{each.name}" for each in entry.glob("*"))
-        elif entry.name == ".bin" or not entry.name.startswith("."):
+        elif entry.name in (".bin", ".pnpm") or not entry.name.startswith("."):
             yield entry.name
 
 
@@ -130,27 +116,14 @@ def _plans(project: Project, packages: Packages, members: list[Package]) -> Iter
     for member in members[1:]:
         whole[member]["version"] = member.manifest.get("version", "0.0.0")
     whole[root]["private"] = True
-    unused = _unused_tools(packages, members)
+    unused = unused_dependencies(packages, members)
     lean: dict[Package, dict[str, Any]] = {}
     for package, manifest in whole.items():
         pairs = strings(manifest.get("devDependencies")).items()
-        kept = {name: at for name, at in pairs if name not in unused and not _ELSEWHERE.match(at)}
+        kept = {name: version for name, version in pairs if name not in unused}
         lean[package] = manifest | {"devDependencies": kept}
     yield from managers.locked_plans(packages, root, whole, lean)
     yield from managers.dated_plans(packages, root, lean, project.date)
-
-
-def _unused_tools(packages: Packages, members: list[Package]) -> set[str]:
-    tools = {name for each in members for name in each.dependencies if _TOOLS.fullmatch(name)}
-    # A plugin is tested with the tool that it plugs into, which loads more by name.
-    hosts = [name for each in members for name in strings(each.manifest.get("peerDependencies"))]
-    hosts += [each.name for each in members]
-    if any(map(_TOOLS.fullmatch, hosts)):
-        tools = {name for name in tools if not re.search("eslint|stylelint|prettier", name)}
-    for path in filter(SCRIPT.search, packages.paths):
-        if tools and not _TOOL_SETTINGS.search(path):
-            tools.difference_update(_QUOTED_NAME.findall(packages.checkout.text(path)))
-    return tools
 
 
 def _first_that_works(project: Project, plans: Iterator[Plan], root: Package, node: Node) -> Path:

@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from builder._execution.ecosystem import Request
-from builder._execution.ecosystems.node.packages import Package, Packages
+from builder._execution.ecosystems.node.packages import Package, Packages, table
 from builder._execution.ecosystems.node.scripts import Step, package_variables, steps
 from builder._execution.exchange import REPORTERS
 
@@ -105,7 +105,7 @@ def launch_of(path: str, packages: Packages) -> Launch | None:
     ranked = []
     for depth, package in enumerate(around):
         inside = posixpath.relpath(f"/{path}", f"/{package.folder}")
-        for launch, words in _launches(package):
+        for launch, words in _launches(package, packages):
             if not imported or launch.framework == imported[1]:
                 is_main = launch.script == "test"
                 ranked.append(((_misfit(inside, words), depth, not is_main), launch))
@@ -118,10 +118,25 @@ def launch_of(path: str, packages: Packages) -> Launch | None:
     return Launch(framework, home, options) if framework else None
 
 
-def _launches(package: Package) -> Iterator[tuple[Launch, Sequence[str]]]:
+def _preloads(package: Package, packages: Packages) -> list[str]:
+    """nyc is left out, but not the loaders that its settings name."""
+    if not any("nyc" in script.split() for script in package.scripts.values()):
+        return []
+    settings = table(package.manifest.get("nyc"))
+    for name in (".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml"):
+        settings = packages.settings(package, name) or settings
+    named = settings.get("require", [])
+    modules = named if isinstance(named, list) else [named]
+    return [word for module in modules for word in ("--require", str(module))]
+
+
+def _launches(package: Package, packages: Packages) -> Iterator[tuple[Launch, Sequence[str]]]:
+    preloads = _preloads(package, packages)
     for script in sorted(package.scripts, key=lambda name: ("test" not in name, len(name))):
         for step in steps(package, script):
             if launch := _launch(package, script, step):
+                if launch.framework not in WARM:
+                    launch = replace(launch, node_options=(*preloads, *launch.node_options))
                 kept = {*launch.options, *launch.node_options}
                 yield (
                     launch,

@@ -30,7 +30,7 @@ _PNPM = (
 )
 _YARN = (
     "yarn install --ignore-scripts --ignore-engines --non-interactive --no-progress"
-    f" --prefer-offline --cache-folder={CACHE}/yarn"
+    f" --network-timeout=600000 --prefer-offline --cache-folder={CACHE}/yarn"
 )
 _PNPM_BY_LOCK = {"5": "7", "6": "8", "9": "10"}
 # Settings that shape node_modules. The others may name a registry, a program or a token.
@@ -96,9 +96,10 @@ def locked_plans(
     common[root.path(".npmrc")] = "\n".join(_NPMRC.findall(text(root.path(".npmrc"))))
     plans = {}
     if lock := text(root.path("pnpm-lock.yaml")):
-        plans["pnpm"] = _pnpm(
-            packages, root, lock, version * (named == "pnpm"), common | _files(whole)
-        )
+        manifests = lean if "specifier:" in lock else whole
+        lock = _without(lock, _names(whole) - _names(manifests))
+        files = common | _files(manifests)
+        plans["pnpm"] = _pnpm(packages, root, lock, version * (named == "pnpm"), files)
     for name in ("package-lock.json", "npm-shrinkwrap.json"):
         if lock := text(root.path(name)):
             # Without the project's own version, so that a release needs no new environment.
@@ -110,6 +111,17 @@ def locked_plans(
     if lock := text(root.path("yarn.lock")):
         plans["yarn"] = _yarn(root, lock, version * (named == "yarn"), common | _files(lean))
     return [plans[name] for name in sorted(plans, key=lambda name: name != named)]
+
+
+def _names(manifests: Manifests) -> set[str]:
+    return {name for each in manifests.values() for name in Package("", each).dependencies}
+
+
+def _without(lock: str, names: set[str]) -> str:
+    """pnpm's lock file must list the same direct dependencies as the manifests."""
+    entry = r"(?m)^( +)'?([@\w./-]+)'?:\n\1  specifier: .*\n\1  version: .*\n"
+    lock = re.sub(entry, lambda found: "" if found[2] in names else found[0], lock)
+    return re.sub(r"(?m)^( *)devDependencies:$(?!\n\1 )", r"\1devDependencies: {}", lock)
 
 
 def _pnpm(

@@ -16,6 +16,7 @@ from builder._execution.ecosystem import Project, Request, Runner, Selection
 from builder._execution.ecosystems.node import builds
 from builder._execution.ecosystems.node.builds import BuildStep
 from builder._execution.ecosystems.node.frameworks import NAMES, TAP_OPTIONS, WARM, Launch
+from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.packages import Package, Packages
 from builder._execution.exchange import WarmProcess, run_reported
 from builder._execution.failures import last_words
@@ -94,7 +95,7 @@ class NodeRunner(Runner):
     def _find_build(self, request: Request) -> Report:
         """Takes one more step of the build, until the tests load."""
         source = self._project.sources[0]
-        imported = builds.imported_files(self._packages, request.selection.files)
+        imported = Imports(self._packages).reached_from(request.selection.files)
         is_stale = builds.uses_committed_output(imported, source)
         report = Report() if is_stale and self._untried else self._test(request)
         while self._untried and (is_stale or _lacks_build(report)):

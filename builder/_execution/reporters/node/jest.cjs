@@ -5,7 +5,7 @@ const { dirname, resolve } = require("node:path");
 const { emit, serve } = require("./events.cjs");
 const trace = require("./trace.cjs");
 
-const NODE_16 = 100;
+const [COMMON_JS, NODE_16] = [1, 100];
 const own = createRequire(resolve("package.json"));
 const beside = (from, name) => createRequire(realpathSync(from.resolve(`${name}/package.json`)));
 const cli = beside(beside(own, "jest"), "jest-cli");
@@ -28,9 +28,11 @@ function skipTypeChecks() {
   const setUp = ConfigSet.prototype._setupConfigSet;
   ConfigSet.prototype._setupConfigSet = function withoutChecks(...rest) {
     setUp.apply(this, rest);
-    // One file at a time, "node16" and later would turn an ES package into modules, not CommonJS.
-    const { module: kind } = this.parsedTsConfig.options;
-    if (kind >= NODE_16 && !this.useESM && own("./package.json").type === "module") return;
+    // As ts-jest does with a whole project. For one file it would follow the package's "type".
+    const { options } = this.parsedTsConfig;
+    if (options.module >= NODE_16 && !this.useESM) {
+      Object.assign(options, { module: COMMON_JS, moduleResolution: undefined });
+    }
     Object.defineProperty(this, "isolatedModules", { get: () => true, set() {} });
   };
 }
