@@ -37,6 +37,7 @@ _SYSTEM = {
     " services ssl/certs ssl/openssl.cnf",
 }
 _SCRATCH_TMPFS_BYTES = 1_000_000_000
+_CLOSING_LOOKS = 40
 _TAIL_BYTES = 8000
 
 
@@ -148,6 +149,8 @@ class Server:
         output = _tail(self._output, _TAIL_BYTES)
         if reply:
             return Exit(0, output, "output" * watchdog.overflowed())
+        if exceeded:
+            _end(process)
         self.close()
         return Exit(process.returncode, output, exceeded)
 
@@ -155,7 +158,8 @@ class Server:
         if process := self._process:
             self._process = None
             self._socket.close()
-            _has_ended(process)  # If it ends by itself, its CPU time is counted as ours.
+            # Only if it ends by itself is its CPU time counted as ours. A busy machine is slow.
+            any(_has_ended(process) for _ in range(_CLOSING_LOOKS))
             _end(process)
             self._output.close()
 

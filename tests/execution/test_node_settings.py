@@ -3,6 +3,7 @@
 import json
 import random
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from semantic_version import Version
@@ -13,8 +14,11 @@ from builder._execution.ecosystems.node.frameworks import launch_of
 from builder._execution.ecosystems.node.interpreter import Node
 from builder._execution.ecosystems.node.packages import Package, Packages
 from builder._execution.ecosystems.node.scripts import steps
+from builder._execution.ecosystems.node.selections import whole_files
+from builder._execution.ecosystems.node.unused import unused_dependencies
 from builder._execution.errors import InstallError
 from builder._execution.sandbox import View
+from builder._records import RegressionTest
 
 TEST = "test/a.test.js"
 REGISTRY = "https://packages.example/npm/"
@@ -143,3 +147,39 @@ def test_only_steps_that_make_code_count_as_the_build(packages_of):
 )
 def test_ranges_of_node_versions(text, allowed):
     assert Node(Version("20.11.0"), View()).satisfies([text]) == allowed
+
+
+def test_only_dependencies_that_tests_or_the_build_can_need_are_installed(packages_of):
+    kept = ["nearley", "mocha", "ms", "esm", "uglify-js"]
+    dropped = ["eslint", "eslint-plugin-mocha", "webpack", "astro"]
+    manifest = {
+        "scripts": {"test": "eslint . && nearleyc a.ne && mocha", "build": "uglifyjs a.js"},
+        "devDependencies": dict.fromkeys(kept + dropped, "^1") | {"fork": "github:a/b"},
+    }
+    files = {TEST: 'require("ms")', ".mocharc.yml": "require: esm", "docs/a.js": 'import "astro"'}
+    packages = packages_of(files | {"package.json": manifest, "eslint.config.js": '"eslint"'})
+    assert unused_dependencies(packages, packages.around(TEST)) == {*dropped, "fork"}
+
+
+def test_the_loaders_that_nyc_would_add_are_kept(packages_of):
+    files = {"package.json": {"scripts": {"test": "nyc mocha"}}, ".nycrc": {"require": ["esm"]}}
+    assert launch_of(TEST, packages_of(files)).node_options == ("--require", "esm")
+
+
+def test_changed_tests_run_through_the_files_that_import_them(packages_of):
+    shared = "test/features/sums.ts"
+    uses = 'import sums from "./features/sums.js";'
+    files = {shared: 'it("adds")', "test/a.test.ts": uses, "test/b.test.ts": uses, TEST: ""}
+    packages = packages_of(files)
+    project = SimpleNamespace(
+        checkout=packages.checkout,
+        sources=("src/b.ts",),
+        test_files=(shared,),
+        inline_files=(),
+        tests=(RegressionTest(path=shared, name="adds", text="", added=()),),
+    )
+    first, second, *_ = whole_files(project, packages)
+    assert (first.files, second.files) == (
+        ("test/b.test.ts",),
+        ("test/a.test.ts", "test/b.test.ts"),
+    )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from builder._execution.ecosystem import Project, Runner, Selection
+from builder._execution.ecosystem import Project, Runner
 from builder._execution.ecosystems.node import builds, dependencies, interpreter
 from builder._execution.ecosystems.node.frameworks import WARM, Launch, launch_of
 from builder._execution.ecosystems.node.managers import indexes
@@ -11,7 +11,6 @@ from builder._execution.ecosystems.node.packages import SCRIPT, Packages
 from builder._execution.ecosystems.node.runner import NodeRunner
 from builder._execution.ecosystems.node.selections import by_title, whole_files
 from builder._execution.sandbox import View
-from builder._execution.selection import holds_tests, usual_selections
 from builder._records import digest
 
 __all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
