@@ -26,7 +26,7 @@ class Relatives:
             if each.differs and each.fix[:1] in ("'", '"', "[") and each.fix[:1] == each.bug[:1]:
                 self._sequences[each.design.template].append(each)
 
-    def of(self, design: Design, cells: int) -> Design:
+    def of(self, design: Design, cells: int, *, may_narrow: bool) -> Design:
         """The design itself, if it has no relative of at most that many cells."""
         *steps, last = design.template.root.operands
         operations = [
@@ -37,7 +37,7 @@ class Relatives:
         found = None
         if operations and self._source.random() < 0.6:
             found = self._repeated(design, self._source.choice(operations))
-        elif design.template in self._sequences and last.text.startswith("show("):
+        elif may_narrow and design.template in self._sequences and last.text.startswith("show("):
             found = self._narrowed(design, last.find("call.arguments")[0].operands[0])
         return (
             found if found and found.cells <= cells and len(found.holes) <= MOST_HOLES else design

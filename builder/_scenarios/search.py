@@ -29,9 +29,12 @@ _ROUNDS = (
 _PARENT_SHARE = 0.75
 _PARENTS = 4
 # A search gets this share of its time, and all of it once it has reached this difficulty.
-_LEAST_SHARE, _FULL_TIME_DIFFICULTY = 0.2, 120
+_LEAST_SHARE, _FULL_TIME_DIFFICULTY = 0.2, 90
 # The share of children whose scenario is changed as well as their values.
 _RELATIVES = 0.3
+# Showing part of a result multiplies a diagram by the lengths that its text can have. If little
+# else is in it, a reader needs one rule and a sum, so the whole result must be this hard first.
+_NARROWING_DIFFICULTY = 32
 # The search gives up after two rounds that together gain less than this.
 _LEAST_GAIN = 1.3
 _SLOW_START_SECONDS = 1.5
@@ -61,7 +64,9 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
             break
         allowed = min(max(stride * earned / 7, 2 * each_grid), left)
         children = [
-            relatives.of(parent, cells) if source.random() < _RELATIVES else parent
+            relatives.of(parent, cells, may_narrow=peaks[-1] >= _NARROWING_DIFFICULTY)
+            if source.random() < _RELATIVES
+            else parent
             for parent in islice(cycle(parents), min(most, max(int(allowed / each_grid), 1)))
         ]
         children = [editor.grown(each, cells) for each in children]

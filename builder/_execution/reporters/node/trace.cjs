@@ -17,6 +17,8 @@ function ask(method, parameters) {
 // Only code that is compiled after this call is counted.
 function start() {
   if (!request().trace || session) return;
+  // Optimised code counts no calls, so a small, hot function would seem not to have run.
+  for (const flag of ["--no-opt", "--no-maglev"]) require("node:v8").setFlagsFromString(flag);
   scripts = new Map();
   session = new (require("node:inspector").Session)();
   session.connect();
