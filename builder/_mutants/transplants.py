@@ -116,11 +116,14 @@ def _heading(node: Node) -> str:
 
 def _of_replacement(faulty: Function, fixed: Function, old: Node, new: Node) -> Iterator[Mutation]:
     hole = copy_inside(new, old) if old.named else None
+    # Elsewhere, `self.a` for `self` or a name for a null is nonsense. A block needs its heading.
+    is_bound = old.has("block", "constant") or old.text in faulty.language.settings.receivers
+    others = [] if is_bound and not new.has("constant") else mutable_nodes(faulty)
     needed = _needed_names(fixed, [new], hole)
     # In `x and x.size`, the new part is about `x`, so it only suits a place that is too.
     subjects = needed & {leaf.text for leaf in old.leaves()} if hole else set()
     only_narrows = bool(hole) and new.bare.operator in CONJUNCTIONS and not old.within("not")
-    for node in [old, *(each for each in mutable_nodes(faulty) if each is not old)]:
+    for node in [old, *(each for each in others if each is not old)]:
         credibility = 1.0 if node is old else _fit(faulty, old, node, is_wrapped=bool(hole))
         if node is not old and not (credibility and _can_see(faulty, node.start, needed)):
             continue
@@ -132,8 +135,10 @@ def _of_replacement(faulty: Function, fixed: Function, old: Node, new: Node) -> 
         indents = _indent(fixed, new), _indent(faulty, node)
         text = _wrapped(fixed, new, hole, node, indents) if hole else _moved(new.text, *indents)
         # A case that one check misses may end just as well in another that is widened.
-        may_catch = is_truth(node) and not only_narrows and not exclusive(old, node)
-        is_subtle = may_catch or _may_compensate(faulty, old, node)
+        # New statements may do their work anywhere on the failing path.
+        may_catch = is_truth(node) and not only_narrows
+        may_work = (may_catch or node.is_statement) and not exclusive(old, node)
+        is_subtle = may_work or _may_compensate(faulty, old, node)
         yield _transplant(node, node.start, node.end, text, credibility, is_subtle)
 
 

@@ -42,12 +42,12 @@ LACKS_STEP = Cause("A step that needs no condition is missing next to {}.")
 def cause_of(faulty: Function, fixed: Function) -> Cause | None:
     """None if no one sentence describes the edit."""
     # Declaring a value for the changed line to use is part of changing that line.
-    found = [change for change in changes(faulty, fixed) if not _only_declares(change)]
+    found = [change for change in changes(faulty, fixed) if not only_declares(change)]
     cause = _of_change(faulty, found[0]) if len(found) == 1 else None
     return cause or (_of_expression(found) if found else None)
 
 
-def _only_declares(change: Change) -> bool:
+def only_declares(change: Change) -> bool:
     declare = (node.find("binding") and not node.find("block") for node in change.new)
     return change.is_of_statements and not change.old and all(declare)
 

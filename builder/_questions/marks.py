@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from builder._questions import printing
 from builder._questions.case import Case
+from builder._questions.causes import only_declares
 from builder._questions.results import Result, Results
 from builder._questions.view import View
+from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.flow import flow_of, is_guard, places
 from builder._syntax.lines import added_lines, indentation, line_hunks
 from builder._syntax.tree import Function, Node, parse_function
@@ -57,9 +59,11 @@ def fault_between(fixed: Function, faulty: Function) -> Fault | None:
     hunks = line_hunks(*([line.strip() for line in each.lines] for each in (fixed, faulty)))
     if not hunks or hunks[-1].end - hunks[0].start > _MOST_LINES:
         return None
+    if not _has_one_place(changes(faulty, fixed)):
+        return None
     span = range(hunks[0].start, hunks[-1].end)
     pairs = list(zip(hunks, added_lines(hunks), strict=True))
-    # Of two changed lines, the earlier often only prepares for the later.
+    # Lines before the last only declare what it needs.
     for hunk, own in reversed(pairs):
         if own and _is_code(faulty.lines[own.start]):
             line = min(hunk.start, len(fixed.lines) - 1)
@@ -70,6 +74,17 @@ def fault_between(fixed: Function, faulty: Function) -> Fault | None:
     if _is_code(following) and len(indentation(following)) >= depth:
         return Fault(fixed, faulty, span, hunk.end, own.stop, True)
     return Fault(fixed, faulty, span, hunk.start - 1, own.start - 1, True) if hunk.start else None
+
+
+def _has_one_place(found: Sequence[Change]) -> bool:
+    """Of a fix in two statements, a test may need either one alone."""
+    edits = [change for change in found if not only_declares(change)] or found
+    if len(edits) == 1 and edits[0].is_of_statements:
+        [edit] = edits
+        is_wrapped = len(edit.new) == 1 and all(copy_inside(edit.new[0], old) for old in edit.old)
+        return len(edit.old) <= 1 or is_wrapped
+    is_within = not any(each.is_of_statements for each in edits)
+    return is_within and len({each.parent.statement for each in edits}) == 1
 
 
 def _is_code(line: str) -> bool:

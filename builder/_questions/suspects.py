@@ -1,6 +1,7 @@
 """Tells, without a run, at which other statements a bug might be mended as well."""
 
 from builder._questions.case import Place
+from builder._syntax.canonical import LOGICAL
 from builder._syntax.flow import exclusive, flow_of, places
 from builder._syntax.tree import Function, Node
 
@@ -21,6 +22,13 @@ def suspects(place: Place, blamed: Node) -> set[Node]:
     for statement in touched:
         found |= {s for s in function.statements if s.holds(statement) or statement.holds(s)}
         found |= _upstream(function, statement, read) | _downstream(function, statement)
+        if statement.core.has("call"):
+            # What is done to an object can as well be done by any other of its users.
+            users = [s for s in function.statements if flow.uses[s] & flow.uses[statement]]
+            found |= {s for s in function.statements if any(map(s.holds, users))}
+        if any(node.find("conditional") or node.bare.operator in LOGICAL for node in new):
+            # A case that the fix tests for might be kept out by any check before it.
+            found |= set(flow.controllers(statement))
         if statement.find("block"):
             # A case that a condition misses can be caught by another, or by what it falls to.
             tested = read | flow.uses[statement]

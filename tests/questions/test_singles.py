@@ -50,12 +50,17 @@ def test_locate_offers_no_line_beside_which_a_missing_check_would_work():
     assert wrong.isdisjoint({7, 9, 10})
 
 
-def test_locate_is_not_asked_of_a_fix_in_two_places_far_apart():
-    padding = "".join(f"    label += part({n})\n" for n in range(12))
-    code = CODE.replace("    extra =", padding + "    extra =")
-    fixed = code.replace("count + 1", "count + 2").replace("cost + 5", "cost + 6")
-    facts = mined(code, code.strip(), fixed.strip(), added=TEST)
-    assert "locate" not in {item.task for item in build_items(*facts, None, 0)}
+def test_locate_is_not_asked_of_a_fix_in_two_statements():
+    old = "limit\n    cost = extra * 3"
+    assert offered_lines(old, "limit + 1\n    cost = extra * 4") == (set(), set())
+
+
+def test_no_line_is_the_only_one_to_share_a_word_with_the_test():
+    test = {"tests/test_it.py": "def test_it():\n    assert shipping(ONE, 1, 2).stamps == 5\n"}
+    facts = mined(CODE, "count + 1", "count + 2", added=test)
+    items = [i for seed in range(12) for i in build_items(*facts, None, seed) if i.task == "locate"]
+    assert all(sum("stamps" in each for each in item.choices) != 1 for item in items)
+    assert offered_lines("count + 1", "count + 2")[0] == {5}
 
 
 def wrong_patches(code, old, new):

@@ -66,6 +66,9 @@ def singles(case: Case) -> Iterator[Draft]:
     doubtful = suspects(place, statements[fault.own_line])
     changed = range(fault.span.start - 1, fault.moved(fault.span.stop) + 1)
     is_rewrite = not fault.is_omission and all(not each.is_of_statements for each in place.changes)
+    # Where code has to be added can be told only if the test's way to it is shown.
+    if not is_rewrite and case.symptom.route is None:
+        return
     # Of a statement that was written anew, no one line is more to blame than its first.
     key = fault.own_line if is_rewrite else statements[fault.own_line].line
     pool = [
@@ -73,7 +76,7 @@ def singles(case: Case) -> Iterator[Draft]:
         for line, statement in statements.items()
         if statement not in doubtful and (is_rewrite or line not in changed)
         # Nobody would suspect the rest of a statement, or one that only gives up.
-        if line == statement.line and not statement.core.has("throw")
+        if line == statement.line and not _only_gives_up(statement)
     ]
     for count in (3, 2):
         others = distractors(
@@ -87,6 +90,12 @@ def singles(case: Case) -> Iterator[Draft]:
         )
         if others:
             yield partial(_single, case, (key, *others), is_rewrite)
+
+
+def _only_gives_up(statement: Node) -> bool:
+    is_plain = not statement.find("binary", "conditional", "index")
+    is_early = statement.parent is not None and statement.parent.statement is not None
+    return statement.core.has("throw") or (statement.core.has("return") and is_plain and is_early)
 
 
 def _statements(function: Function) -> dict[int, Node]:
