@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from builder import _limits
 from builder._questions import excerpts, printing
 from builder._questions.case import Case
 from builder._questions.disguise import Disguise
@@ -16,6 +17,8 @@ from builder._syntax.lines import line_hunks, tokens
 from builder._syntax.tree import Function, parse_function
 
 _REACHED_CHARACTERS = 9000
+# The rest of a prompt is for titles, line numbers, outcomes and options.
+_CODE_SHARE = 0.7
 
 
 class Reference(NamedTuple):
@@ -74,7 +77,9 @@ class View:
         known = excerpts.untraced(case) if reached is None else reached
         others = [each for each in known if not any(excerpts.are_one(each, w) for w in without)]
         listed = [*case.faulty, *case.fixed, *(each.text for each in without)]
-        shown = excerpts.that_fit(case, excerpts.nearest_first(others, listed), _REACHED_CHARACTERS)
+        taken = sum(map(len, (self.scenario(scenario), *listed[len(case.faulty) :])))
+        room = min(_REACHED_CHARACTERS, int(_CODE_SHARE * _limits.PROMPT_CHARACTERS) - taken)
+        shown = excerpts.that_fit(case, excerpts.nearest_first(others, listed), room)
         is_complete = reached is not None and len(shown) == len(others)
         shown += excerpts.constants(case, [*listed, *(each.text for each in shown)])
         return Reference(self.references(shown), is_complete)

@@ -6,7 +6,15 @@ from builder._mutants.mutation import STRAINED, Mutation, omission
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax.tree import Function, Node
 
-EXAMPLES = (("python", "if a:\n    f(a)\nelse:\n    f(b)", "if a:\n    f(a)"),)
+EXAMPLES = (
+    ("python", "if a:\n    f(a)\nelse:\n    f(b)", "if a:\n    f(a)"),
+    (
+        "go",
+        "switch {\ncase a > 0:\n    f(a)\ncase b > 0:\n    f(b)\n}",
+        "switch {\ncase b > 0:\n    f(b)\n}",
+        "switch {\ncase a > 0:\n    f(a)\n}",
+    ),
+)
 
 
 def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[Mutation]:
@@ -17,4 +25,5 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
         # A last `else` that alone sets a variable or gives the result would be missed at once.
         is_needed = not node.find("condition") and node.find("binding", "return", "result")
         start = len(function.text[: node.start].rstrip())
-        yield omission(node, start, node.end, STRAINED if is_needed else 0.8)
+        end = node.start + len(node.text.rstrip())
+        yield omission(node, start, end, STRAINED if is_needed else 0.8)
