@@ -145,6 +145,8 @@ def test_a_fix_in_one_module_and_its_test_in_another(tmp_path, prove, files, ann
     ends = ("while (index > 0) {}", "System.exit(3)")
     runs = workspace.run([proving.mutant("- 1", f"- 1; {end}") for end in ends], tests, seconds=4)
     assert [run.outcome.status for run in runs] == ["hung", "passed", "failed", "passed"]
-    last, other = workspace.run([proving.table.bug], tests, trace=True)
+    versions = [proving.table.fix, proving.table.bug]
+    last, other, crash, _ = workspace.run(versions, tests, trace=True)
     assert last.reached[SOURCE] == (5, 6)
+    assert 6 in crash.reached[SOURCE]
     assert SOURCE not in other.reached
