@@ -72,7 +72,10 @@ def main(folders: list[str]) -> None:
             if not (case and proof and table and proof.status == "proved"):
                 continue
             items = build_items(defect, case.context, proof, seed, table)
-            tasks = {each.task for each in items if "options_run" in each.evidence} - {"extent"}
+            tasks = {each.task for each in items if "options_run" in each.evidence} - {
+                "detect",
+                "extent",
+            }
             counts.update(["proved", *(f"with a set of {task}" for task in tasks)])
             counts["with any set that rests on runs"] += bool(tasks)
             for item in build_items(defect, case.context, None, seed):

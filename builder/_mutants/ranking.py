@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from builder._mutants.layout import mutable_nodes, unread_locals
+from builder._mutants.layout import mutable_nodes, oddities
 from builder._mutants.mutation import Mutation
 from builder._mutants.operators import OPERATORS
 from builder._mutants.vocabulary import Vocabulary
@@ -49,12 +49,12 @@ def ranked(candidates: Iterable[Mutation], source: random.Random) -> list[Mutati
 def valid(
     function: Function, candidates: Iterable[Mutation], unlike: Function | None = None
 ) -> Iterator[Mutation]:
-    """Those that parse, leave no variable unread, and do not plainly behave like an earlier one."""
-    seen, unread = {behaviour(function), behaviour(unlike or function)}, unread_locals(function)
+    """Those that parse, look no odder, and do not plainly behave like an earlier one."""
+    seen, allowed = {behaviour(function), behaviour(unlike or function)}, oddities(function)
     for each in candidates:
         result = parse_function(function.language, each.result)
         if result is None or result.unparsed != function.unparsed:
             continue
-        if behaviour(result) not in seen and unread_locals(result) <= unread:
+        if behaviour(result) not in seen and oddities(result) <= allowed:
             seen.add(behaviour(result))
             yield each

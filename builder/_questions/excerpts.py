@@ -41,7 +41,10 @@ def untraced(case: Case) -> list[Definition]:
 
 def constants(case: Case, code: Iterable[str]) -> list[Definition]:
     names = _names(code)
-    used = (each for each in case.definitions("constant") if each.name in names)
+    used = [each for each in case.definitions("constant") if each.name in names]
+    # Those that the fix brought in or left out come first, then the others of its functions.
+    faulty, fixed = _names(case.faulty), _names(case.fixed)
+    used.sort(key=lambda each: (each.name not in faulty ^ fixed, each.name not in fixed))
     return that_fit(case, used, _CONSTANT_CHARACTERS)
 
 

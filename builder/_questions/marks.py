@@ -56,7 +56,7 @@ def faults_in(case: Case, results: Results) -> dict[Result, Fault]:
 
 
 def fault_between(fixed: Function, faulty: Function) -> Fault | None:
-    hunks = line_hunks(*([line.strip() for line in each.lines] for each in (fixed, faulty)))
+    hunks = line_hunks([*map(str.strip, fixed.lines)], [*map(str.strip, faulty.lines)])
     if not hunks or hunks[-1].end - hunks[0].start > _MOST_LINES:
         return None
     if not _has_one_place(changes(faulty, fixed)):
@@ -102,9 +102,8 @@ def are_apart(one: Fault, other: Fault) -> bool:
 
 
 def _can_be_blamed_on(fault: Fault, line: int) -> bool:
-    # Code is missing just as much after one line as before the next.
-    reach = fault.is_omission or not fault.span
-    if line == fault.line or fault.span.start - reach <= line < fault.span.stop + reach:
+    # An option says "next to", so no line may be next to another's fault.
+    if abs(line - fault.line) <= 1 or fault.span.start - 1 <= line <= fault.span.stop:
         return True
     own, other = fault.statement, _statement_at(fault.fixed, line)
     if own is None or other is None or own is other:

@@ -28,8 +28,10 @@ def is_short(shown: Version, edited: Version) -> bool:
     return 0 < len(changed_lines(shown, edited)) <= _MOST_LINES
 
 
-def stands_out(first: str, others: Sequence[str]) -> bool:
-    """Whether a patch is plainly the one that the others were made from, or far the longest."""
-    patches = [tokens(text) for text in (first, *others)]
-    own, *rest = (sum(Indel.distance(one, each) for each in patches) for one in patches)
-    return own < min(rest) or len(patches[0]) > 1.3 * max(map(len, patches[1:]))
+def stands_out(real: str, others: Sequence[str]) -> bool:
+    """Whether some patch is the one that the rest were made from, or the real one is longest."""
+    patches = [tokens(text) for text in (real, *others)]
+    least, second, *_ = sorted(
+        sum(Indel.distance(one, each) for each in patches) for one in patches
+    )
+    return least < second or len(patches[0]) > max(map(len, patches[1:]))

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from builder._mutants import is_telling
 from builder._questions.case import Case
-from builder._questions.printing import fenced, quoted
+from builder._questions.printing import fenced, quoted, title
 from builder._questions.symptoms import outcome_text, singled_out
 from builder._questions.twin_set import Twin
 from builder._questions.view import View
 from builder._records import Definition, Version
 from builder._records.runs import Mutant, Outcome, Scenario
+from builder._syntax.lines import tokens
 
 # Three options are better than a fourth that is not credible.
 _SET_SIZES = (4, 3)
@@ -54,6 +55,8 @@ class Results:
     crafted: tuple[Result, ...]
     # Whether a prompt can show all the code that it reached.
     is_complete: bool
+    # Whether it can at least show all of that code which the fix's functions call.
+    has_callees: bool
 
     @property
     def noun(self) -> str:
@@ -77,6 +80,7 @@ class Results:
         """Whether, in some twin, matching the symptom's words would find the answer."""
         return any(
             number in singled_out(each.outcome.text, options)
+            or _quotes_one(each.outcome.text, options, number)
             or singled_out(f"{self.listing} {each.outcome.text}", options) == {number}
             for number, each in enumerate(chosen)
         )
@@ -84,6 +88,12 @@ class Results:
     def code(self, view: View, listing: str, without: Sequence[Definition] = ()) -> str:
         """A listing, and the other code that ran."""
         return "\n\n".join(filter(None, [listing, view.reference(self.scenario, without).text]))
+
+
+def _quotes_one(text: str, options: Sequence[str], number: int) -> bool:
+    """Whether a text has a code or a long number, such as `SHA1`, that only one option has."""
+    codes = set(re.findall(r"\b(?=\w*\d)\w{3,}", text))
+    return any([n for n, e in enumerate(options) if code in e] == [number] for code in codes)
 
 
 def selections(
@@ -167,8 +177,12 @@ def results_of(case: Case) -> list[Results]:
         real = {each.mutant.origin: each for each in results}
         if "fix" in real and "bug" in real and _differ(real["fix"], real["bug"]):
             crafted = tuple(each for each in results if each.mutant.operator)
-            is_complete = view.reference(scenario).is_complete
-            found.append(Results(scenario, listing, real["fix"], real["bug"], crafted, is_complete))
+            text, is_complete = view.reference(scenario)
+            called = set(tokens(" ".join((*case.faulty, *case.fixed))))
+            callees = (each for each in case.reached_by(scenario) or () if each.name in called)
+            has_callees = all(title(each.symbol, each.path) in text for each in callees)
+            fix, bug = real["fix"], real["bug"]
+            found.append(Results(scenario, listing, fix, bug, crafted, is_complete, has_callees))
     return [each for each in found if each.is_complete] or found
 
 

@@ -52,11 +52,11 @@ def _upstream(function: Function, statement: Node, read: set[str]) -> set[Node]:
 
 
 def _downstream(function: Function, statement: Node) -> set[Node]:
-    """It can also be mended further on, for as long as it has one reader."""
+    """It can also be mended where it is read, and further on while it has one reader."""
     flow = flow_of(function)
     later = (each for each in function.statements if each.start > statement.start)
     readers = [each for each in later if flow.uses[each] & flow.definitions[statement]]
-    return {*readers, *_downstream(function, readers[0])} if len(readers) == 1 else set()
+    return {*readers, *_downstream(function, readers[0])} if len(readers) == 1 else {*readers}
 
 
 def _could_host(function: Function, statement: Node, blamed: Node, read: set[str]) -> bool:

@@ -59,3 +59,17 @@ def test_no_valid_mutant_leaves_a_variable_unread():
     made = mutations(function)
     assert "statement" in {each.operator for each in made}
     assert all(each.result.count("limit") == 2 for each in valid(function, made))
+
+
+@pytest.mark.parametrize(
+    ("body", "odd"),
+    [
+        ("a = a.strip()\nreturn a", "a = a\n"),
+        ("if a:\n    return 1\nif b:\n    return 7", "if a:\n        return 7"),
+    ],
+)
+def test_no_valid_mutant_does_nothing_in_plain_sight(body, odd):
+    function = parse_function(LANGUAGES["python"], framed("python", body))
+    made = mutations(function)
+    assert any(odd in each.result for each in made)
+    assert not any(odd in each.result for each in valid(function, made))

@@ -11,7 +11,6 @@ from builder._syntax.values import is_truth
 EXAMPLES = (
     ("python", "return a and b", "return a", "return b"),
     ("python", "return (a - 1) * 2", "return a * 2"),
-    ("python", "a = a or b", "a = b"),
     ("ruby", "a + 1", "a"),
     ("javascript", "return a ? b : 0;", "return b;", "return 0;"),
 )
@@ -46,6 +45,4 @@ def _leaving(node: Node, kept: Node, gone: Node, credibility: float) -> Iterator
     text = kept.text if around and around.has("binary", "not", "member") else kept.bare.text
     if "\n" in text and kept.has("group"):
         text = kept.text
-    target = around.part("assignment.target") if around and around.has("assignment") else None
-    if target is None or target.text != text:
-        yield omission(gone, whole.start, whole.end, credibility, text)
+    yield omission(gone, whole.start, whole.end, credibility, text)

@@ -17,7 +17,8 @@ def drafts(case: Case) -> Iterator[Draft]:
 
 
 def _candidates(results: Results) -> list[Result]:
-    return [results.bug, results.fix, *(each for each in results.crafted if not each.elsewhere)]
+    edits = (each for each in results.crafted if not each.elsewhere)
+    return [results.bug, results.fix, *edits] if results.has_callees else []
 
 
 def _is_fair(results: Results, chosen: Sequence[Result]) -> bool:

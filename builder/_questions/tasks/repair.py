@@ -45,7 +45,7 @@ def _candidates(results: Results) -> list[Result]:
         if not each.elsewhere and is_short(faulty, each.version)
         if each.mutant.origin != "edited fix" or len(changed_lines(faulty, each.version)) <= size
     ]
-    return patches if results.fix in patches else []
+    return patches if results.fix in patches and results.has_callees else []
 
 
 def _is_fair(results: Results, chosen: Sequence[Result]) -> bool:
