@@ -169,6 +169,7 @@ class CargoRunner(CompiledRunner[Target]):
             command += [
                 f"--package=file://{ROOT}/{target.folder}".rstrip("/") + f"#{target.package}"
             ]
+            command += ["--config", 'profile.dev.package."*".opt-level=0']
             command += ["--target", self._rust.host] * self._sets_target()
             command += [f"--features={','.join(self._features[target])}"]
             with scratch_folder() as exchange:

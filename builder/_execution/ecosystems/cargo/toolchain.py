@@ -77,7 +77,7 @@ def variables(rust: Rust, checkout: Checkout, source: str) -> dict[str, str]:
     names = re.findall(r"""--cfg(?:["'],\s*["']|[ =])(\w+)["' ]""", "".join(general))
     flags = ["--cap-lints=allow", *(f"--cfg={name}" for name in names)]
     is_nightly = pinned_channel(checkout, source).startswith("nightly")
-    profile = {"DEBUG": "0", "LTO": "off", "INCREMENTAL": "true", "STRIP": "none"}
+    profile = {"DEBUG": "0", "OPT_LEVEL": "0", "LTO": "off", "INCREMENTAL": "true", "STRIP": "none"}
     return {
         "CARGO_ENCODED_RUSTFLAGS": "\x1f".join(flags),
         "CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS": "fallback",
