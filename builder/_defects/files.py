@@ -45,7 +45,7 @@ class ChangedFile:
     @cached_property
     def hunks(self) -> list[Edit]:
         shared = shared_ends(self.before.text, self.after.text)
-        return line_hunks(self.before.lines, self.after.lines, shared)
+        return line_hunks(self.before.lines, self.after.lines, shared=shared)
 
     @cached_property
     def _ranges(self) -> tuple[list[range], list[range]]:

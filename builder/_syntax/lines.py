@@ -49,7 +49,7 @@ def shared_ends(before: str, after: str) -> tuple[int, int]:
 
 
 def line_hunks(
-    before: Sequence[str], after: Sequence[str], shared: tuple[int, int] = (0, 0)
+    before: Sequence[str], after: Sequence[str], *, shared: tuple[int, int] = (0, 0)
 ) -> list[Edit]:
     """The fewest edits that turn one list of lines into the other. See `shared_ends`."""
     hunks: list[Edit] = []

@@ -59,9 +59,8 @@ class SourceFile:
 
     @cached_property
     def _whole(self) -> Parsed:
-        return self.language.parse_after(
-            self._earlier and vars(self._earlier).get("_whole"), self.text
-        )
+        earlier = vars(self._earlier).get("_whole") if self._earlier else None
+        return self.language.parse_after(earlier, self.text)
 
     @property
     def is_generated(self) -> bool:

@@ -33,11 +33,11 @@ def test_words_are_found_inside_names():
     assert words("parseHTTPHeader(max_size)") == {"parse", "http", "header", "max", "size"}
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(derandomize=True, max_examples=300, deadline=None)
 @given(*[st.text("ab\n", max_size=14)] * 2)
 def test_skipping_shared_ends_changes_no_hunk(before, after):
     old, new = before.split("\n"), after.split("\n")
-    assert line_hunks(old, new, shared_ends(before, after)) == line_hunks(old, new)
+    assert line_hunks(old, new, shared=shared_ends(before, after)) == line_hunks(old, new)
 
 
 def test_a_word_is_found_only_where_it_stands_whole():

@@ -66,7 +66,7 @@ def untangle(
     if proof.status != "proved":
         return Attempt(proof.reason, is_final=bool(proof.setup))
     if not mended.issuperset(case.test for case in proof.fail_to_pass):
-        return Attempt("the same function holds a second bug")
+        return Attempt("the function has a failing test that these hunks do not mend")
     return Attempt("", found=(defect, proof, table, log))
 
 
