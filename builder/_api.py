@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from builder._errors import BuilderError
+from builder._history import distinct_locations
 from builder._records import Defect, Item
 from builder._records.reports import Report
 from builder._store import Store
@@ -30,9 +31,7 @@ def mine(
     Raises BuilderError for bad input, or if every repository fails. If only some do, the rest
     are kept and the report's `failed` lists them.
     """
-    locations = mine_workflow.distinct_locations(
-        [repos] if isinstance(repos, str | Path) else repos
-    )
+    locations = distinct_locations([repos] if isinstance(repos, str | Path) else repos)
     report = mine_workflow.mine(locations, out, since, until, jobs, seed, items, scheduler)
     if locations and len(report.failed) == len(locations):
         raise BuilderError(report.failed[0].message)

@@ -47,8 +47,9 @@ def command(
     atexit.register(gc.freeze)
     from builder._cli._progress import showing_progress
     from builder._cli._summary import summary
+    from builder._history import distinct_locations
     from builder._store import Store
-    from builder._workflows.mine import distinct_locations, mine
+    from builder._workflows.mine import mine
 
     if config:
         from builder._config import load_config

@@ -5,6 +5,7 @@ from builder._history.earlier import stood_before
 from builder._history.graph import Step
 from builder._history.locations import (
     absolute,
+    distinct_locations,
     is_url,
     public_url,
     released_name,
@@ -24,6 +25,7 @@ __all__ = [
     "absolute",
     "defect_license",
     "defect_license_texts",
+    "distinct_locations",
     "first_commit",
     "is_private",
     "is_url",

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from builder._errors import BuilderError
 from builder._tokens import HIDDEN, KNOWN_TOKEN, hide_in_address
@@ -118,3 +119,7 @@ def _parts(url: str) -> re.Match[str] | None:
     """None unless it is plain which part of the address could be a secret."""
     parts = _URL.fullmatch(url) or _SCP.fullmatch(url)
     return parts if parts and not KNOWN_TOKEN.search(f"{parts['host']} {parts['path']}") else None
+
+
+def distinct_locations(repos: Iterable[str | Path]) -> list[str]:
+    return list({without_credentials(each): each for each in map(absolute, repos)}.values())

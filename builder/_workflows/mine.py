@@ -7,7 +7,7 @@ from pathlib import Path
 
 from builder import _limits
 from builder._errors import BuilderError
-from builder._history import Placed, absolute, require_git, without_credentials
+from builder._history import Placed, distinct_locations, require_git, without_credentials
 from builder._records.reports import Failure, Report
 from builder._store import Database, Outcome, Source, Store, Survey, derive_files, known_at, settle
 from builder._workers import open_executor
@@ -82,10 +82,6 @@ def rebuild_items(
         build_backlog(store.database, seed, workers, progress or Progress())
         derive_files(store.database, store.folder, last.failed, review_items)
         return store.report()
-
-
-def distinct_locations(repos: Iterable[str | Path]) -> list[str]:
-    return list({without_credentials(each): each for each in map(absolute, repos)}.values())
 
 
 def _use_seed(database: Database, seed: int) -> None:

@@ -11,10 +11,11 @@ from filelock import FileLock, Timeout
 
 from builder._config import Config, RefreshSettings
 from builder._errors import BuilderError
+from builder._history import distinct_locations
 from builder._release import SEALED_SPLIT, load_salt, sealed_split_of
 from builder._store import Store, StoreBusyError
 from builder._workers.progress import Progress
-from builder._workflows.mine import distinct_locations, mine
+from builder._workflows.mine import mine
 from builder._workflows.publish import Say, publish, restore
 from builder._workflows.release import make_release
 from builder._workflows.steps.candidates import TooThinError
@@ -160,7 +161,7 @@ def _is_due(shelf: Shelf, settings: RefreshSettings, out: Path, today: date) -> 
     last = date.fromisoformat(manifest.date)
     months = _months_between(last, today)
     if months < settings.every_months and settings.rotate_on and today >= last:
-        from builder._workflows.score import judge_release
+        from builder._workflows.steps.results import judge_release
 
         verdict = judge_release(out, folder).verdict
         if verdict in settings.rotate_on:

@@ -13,9 +13,9 @@ from builder._records import Defect
 from builder._records.releases import MANIFEST, current_releases, read_manifest, read_manifests
 from builder._report import Contents, render_page
 from builder._store import Store
-from builder._workflows.score import judge_release, results
 from builder._workflows.steps.exams import Exam, open_exam
 from builder._workflows.steps.reasons import DROP_REASONS
+from builder._workflows.steps.results import judge_release, results
 from builder._workflows.steps.sealed import SHARED_PAGE, UNRELEASED_PAGE, has_seals, without_sealed
 from builder._workflows.steps.shelf import Shelf
 

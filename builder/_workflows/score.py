@@ -1,4 +1,4 @@
-"""Scores replies, keeps them in the store, and judges a release by all that were kept."""
+"""`builder score`: scores replies, and keeps their picks in the store."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -7,22 +7,18 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from builder._errors import BuilderError
-from builder._records.releases import current_releases, read_manifests
 from builder._scoring import (
-    Link,
     Replies,
     Results,
-    Rotation,
     Run,
     check_budget,
     check_cutoff,
-    link,
     make_run,
     read_replies,
     run_name,
-    sum_up,
 )
-from builder._workflows.steps.exams import Exam, open_exam
+from builder._workflows.steps.exams import Exam
+from builder._workflows.steps.results import results
 
 
 def score(
@@ -50,16 +46,6 @@ def score(
     return results(exam, [*runs, *kept.values()])
 
 
-def results(exam: Exam, runs: Sequence[Run]) -> Results:
-    return replace(sum_up(exam.name, exam.items, runs), link=_link(exam, runs))
-
-
-def judge_release(store_folder: Path, release_folder: Path) -> Rotation:
-    """Whether a release still measures anything, by the scores that the store keeps."""
-    exam = open_exam(release_folder, store_folder)
-    return sum_up(exam.name, exam.items, exam.kept_runs()).rotation
-
-
 def _read_runs(
     exam: Exam,
     paths: Sequence[Path],
@@ -83,18 +69,3 @@ def _read_runs(
         make_run(run_name(name, thinking), parts, items, withdrawn, cutoff, thinking)
         for (name, thinking), parts in by_run.items()
     ]
-
-
-def _link(exam: Exam, runs: Sequence[Run]) -> Link | None:
-    """To the latest earlier release that has scores on the same anchors."""
-    if not (exam.store and exam.manifest and runs and any(item.anchor for item in exam.items)):
-        return None
-    manifests = read_manifests(exam.store / "releases")
-    folders = {manifest.version: folder for folder, manifest in manifests.items()}
-    for manifest in reversed(current_releases(manifests.values())):
-        if (manifest.date, manifest.sequence) >= (exam.manifest.date, exam.manifest.sequence):
-            continue
-        earlier = open_exam(folders[manifest.version], exam.store)
-        if found := link(exam.items, runs, earlier.name, earlier.items, earlier.kept_runs()):
-            return found
-    return None

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from builder import _execution
 from builder._errors import BuilderError
-from builder._history import without_credentials
+from builder._history import distinct_locations, without_credentials
 from builder._records import Defect, Proof, Recipe, Record
 from builder._records.runs import Table
 from builder._store import Store, evidence, settle, tangles
@@ -21,7 +21,7 @@ from builder._workers import open_executor
 from builder._workers.executor import Workers
 from builder._workers.progress import Progress
 from builder._workers.tasks import Task, run_tasks, surviving
-from builder._workflows.mine import distinct_locations, rebuild_items
+from builder._workflows.mine import rebuild_items
 from builder._workflows.steps import dates, tables
 from builder._workflows.steps.proofs import Job, prove_defect, setup_of
 from builder._workflows.steps.tangled_fixes import Attempt, attempt_setup, untangle

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from builder._files import write_records
 from builder._records.releases import Erratum
-from builder._workflows.score import judge_release
+from builder._workflows.steps.results import judge_release
 from tests.support import models
 from tests.support.models import make_exam, simulate, understands, write_replies
 

@@ -44,7 +44,7 @@ def scenario_plan(out: Path, config: Config) -> ScenarioPlan:
         folder, manifest = latest
         saturations = manifest.saturations
         if "extent" in manifest.counts.tasks:
-            from builder._workflows.score import judge_release
+            from builder._workflows.steps.results import judge_release
 
             saturations += judge_release(out, folder).verdict == "saturated"
     share = config.release.sealed

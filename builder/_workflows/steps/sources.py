@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from builder import _history as history
 from builder._config import ReleaseSettings
 from builder._errors import BuilderError
+from builder._history import distinct_locations
 from builder._records import Defect
 from builder._release import Notices, Selection, is_allowed
 from builder._store import Store
 from builder._workers.executor import Workers
 from builder._workers.progress import Progress
-from builder._workflows.mine import distinct_locations
 
 
 class _Findings(NamedTuple):
