@@ -59,7 +59,10 @@ class Bench:
         """Made-up histories in which one commit in ten is a fix."""
         firsts, additions = [], []
         for bugs in (300, 3000):
-            repo, store = shop.shop(self.new_store(), bugs, quiet_commits=8), self.new_store()
+            repo, store = (
+                shop.shop(self.new_store(), bugs, quiet_commits=8, tested=True),
+                self.new_store(),
+            )
             firsts.append(self.mine(repo.path, store))
             shop.add_bug(repo, bugs)
             shop.fix_bug(repo, bugs)

@@ -15,7 +15,7 @@ def test_the_schemas_are_current():
 
 
 def test_what_is_written_fits_its_schema(tmp_path):
-    repo = shop.shop(tmp_path / "shop", bugs=1)
+    repo = shop.shop(tmp_path / "shop", bugs=1, tested=True)
     builder.mine(repo.path, tmp_path / "out", jobs=1)
     written = shop.outputs(tmp_path / "out")
     samples = {

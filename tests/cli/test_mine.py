@@ -18,7 +18,7 @@ from tests.support.repos import Repository
 
 @pytest.fixture(scope="module")
 def repo(tmp_path_factory):
-    return shop.shop(tmp_path_factory.mktemp("cli") / "shop", bugs=2)
+    return shop.shop(tmp_path_factory.mktemp("cli") / "shop", bugs=2, tested=True)
 
 
 @pytest.fixture(autouse=True)

@@ -48,22 +48,30 @@ def fix_bug(repo: Repository, number: int = 0, message: str = "") -> str:
     return repo.commit(message or fix_message(number), {path(number): module(number, fixed=True)})
 
 
-def shop(folder: Path, bugs: int, quiet_commits: int = 0) -> Repository:
-    """Each bug is added, then fixed, then followed by some commits that change a note."""
+def shop(folder: Path, bugs: int, quiet_commits: int = 0, tested: bool = False) -> Repository:
+    """Each bug is added, then fixed, then followed by some commits that change a note.
+
+    Only a fix that is `tested` yields items of its own.
+    """
     repo = Repository(folder)
     commits = []
     for number in range(bugs):
-        commits.append((f"Add basket {number}", _nested(number), module(number)))
-        commits.append((fix_message(number), _nested(number), module(number, fixed=True)))
-        commits += [("Update the notes", "NOTES", f"{number}.{n}\n") for n in range(quiet_commits)]
+        fix = {_nested(number): module(number, fixed=True)}
+        if tested:
+            test = f"def test_one():\n    assert total_{number}([30], [1], 0) == 30\n"
+            fix[f"tests/test_basket_{number}.py"] = test
+        commits.append((f"Add basket {number}", {_nested(number): module(number)}))
+        commits.append((fix_message(number), fix))
+        notes = (f"{number}.{n}\n" for n in range(quiet_commits))
+        commits += [("Update the notes", {"NOTES": note}) for note in notes]
     script, parent = [], "from refs/heads/main^0\n"
-    for message, name, text in commits:
+    for message, files in commits:
         repo.clock += DAY // 24
         script.append(
             f"commit refs/heads/main\ncommitter Test <test@example.com> {repo.clock} +0000\n"
-            f"data {len(message)}\n{message}\n{parent}M 100644 inline {name}\n"
-            f"data {len(text)}\n{text}\n"
+            f"data {len(message)}\n{message}\n{parent}"
         )
+        script += [f"M 100644 inline {n}\ndata {len(text)}\n{text}\n" for n, text in files.items()]
         parent = ""
     repo.git("fast-import", "--quiet", stdin="".join(script).encode())
     repo.git("reset", "--quiet", "--hard")

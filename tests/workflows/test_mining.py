@@ -40,13 +40,9 @@ def assert_as_if_mined_at_once(location, out, **options):
 
 
 def test_the_same_bytes_for_any_jobs_batches_and_order(repo, tmp_path, out, monkeypatch):
-    other = shop.shop(tmp_path / "other", bugs=5)
-    shop.add_bug(other, 5)
-    test = "def test_one():\n    assert total_5([30], [1], 0) == 30\n"
-    fixed = {shop.path(5): shop.module(5, fixed=True), "tests/test_basket.py": test}
-    other.commit(shop.fix_message(5), fixed)
+    other = shop.shop(tmp_path / "other", bugs=5, tested=True)
     report = builder.mine([repo.path, other.path], out, jobs=1)
-    assert (report.kept, report.dropped["duplicate"]) == (6, 3)
+    assert (report.kept, report.dropped["duplicate"]) == (5, 3)
     assert report.items == len({item.id for item in builder.Store(out).items()}) > 0
     monkeypatch.setattr(mine_workflow, "_BATCH", 2)
     builder.mine([other.path, repo.path], tmp_path / "parallel", jobs=3)

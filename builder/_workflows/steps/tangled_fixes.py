@@ -81,9 +81,11 @@ class _Search:
 
     def run(self) -> tuple[Defect, frozenset[str]]:
         """The defect, and the tests that pass once it alone is mended."""
-        error: Exception = _StillTangledError("no test fails before the fix and passes after it")
+        error: Exception = _StillTangledError("no test passes after the fix")
         for selection in self._workspace.runner.selections():
-            fixed = self._passing(None, selection)
+            if not (fixed := self._passing(None, selection)):
+                continue
+            error = _StillTangledError("no test fails before the fix")
             if failing := sorted(fixed - self._passing(frozenset(), selection)):
                 for wanted in _aims(failing):
                     try:
