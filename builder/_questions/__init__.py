@@ -5,7 +5,7 @@ from builder._questions.items import build_exhibit, build_items
 from builder._questions.tasks.review import review_items
 
 # Raise this whenever the same defect would get other items.
-VERSION = 12
+VERSION = 13
 
 __all__ = [
     "VERSION",

@@ -1,20 +1,24 @@
 """A defect, made ready for asking about: parsed, and without its comments."""
 
 import random
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from builder._questions.symptoms import Symptom, symptom_for
+from builder._questions.titles import stems
 from builder._records import Context, Defect, Definition, Proof, Site, Version, seeded
 from builder._records.runs import Scenario, Table
 from builder._syntax.canonical import behaviour
 from builder._syntax.changes import Change, changes
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import Language, language_named
-from builder._syntax.lines import apply_edits
+from builder._syntax.lines import apply_edits, tokens
+from builder._syntax.messages import is_logging
 from builder._syntax.tree import Function, parse_function
 
 _DOCSTRING_LINES = 8
+_PLACEHOLDER = re.compile(r"[{$](\w+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +123,34 @@ def open_case(
     if not all(places):
         return None
     proved = proof if proof and proof.status == "proved" else None
+    if not proved and any(_lacks_needed_text(each, defect) for each in filter(None, places)):
+        return None
     is_in_doubt = proof is not None and proof.status == "unproved"
     return Case(
         defect, context, proved, seed, symptom, tuple(filter(None, places)), table, is_in_doubt
     )
+
+
+def _lacks_needed_text(place: Place, defect: Defect) -> bool:
+    """Whether the edits leave out a reworded string that they, or the tests, depend on.
+
+    Such a string is taken for a message, but it may name a value that the fix brings in.
+    """
+    language, site = place.fixed.language, place.site
+    after = parse_function(language, _tidied(language, site.after))
+    if after is None or after.text == place.fixed.text:
+        return False
+    shown = " ".join(node.text for node in place.fixed.find("string"))
+    omitted = " ".join(
+        node.text
+        for node in after.find("string")
+        if node.text not in shown and not (node.statement and is_logging(after, node.statement))
+    )
+    edited = tokens(" ".join(line for edit in site.edits for line in edit.added))
+    placeholders = set(_PLACEHOLDER.findall(omitted)) - set(_PLACEHOLDER.findall(shown))
+    tested = stems(" ".join(test.text for test in defect.tests))
+    new_words = stems(omitted) - stems(place.fixed.text)
+    return not placeholders.isdisjoint(edited) or not new_words.isdisjoint(tested)
 
 
 def _place(language: Language, site: Site) -> Place | None:

@@ -16,7 +16,7 @@ _NEIGHBOURS = 16
 _ROUNDS = 3
 _AMPLE_CHANCES = 8
 _LOTS = 65_521
-_OWN_WORDS = 1000
+_OWN_WORDS = 1500
 
 
 class Entrant(NamedTuple):
@@ -71,7 +71,7 @@ def _possible_sets(waiting: Sequence[Entrant]) -> Iterator[tuple[int, tuple[int,
     below: defaultdict[int, dict[int, int]] = defaultdict(dict)
     for number, one in enumerate(profiles):
         for later, other in enumerate(profiles[number + 1 : number + 1 + _NEIGHBOURS], number + 1):
-            if one.heading != other.heading and None not in map(_order, one.sizes, other.sizes):
+            if _are_apart(one, other) and None not in map(_order, one.sizes, other.sizes):
                 orders = list(map(_order, one.traits, other.traits))
                 below[number][later] = _bits(order in (-1, 0) for order in orders)
                 below[later][number] = _bits(order in (0, 1) for order in orders)
@@ -81,8 +81,18 @@ def _possible_sets(waiting: Sequence[Entrant]) -> Iterator[tuple[int, tuple[int,
                 four = (first, b, c, d)
                 size = sum(profiles[number].characters for number in four)
                 cues = _cues(below, four, len(profile.traits))
-                if size + _OWN_WORDS <= _limits.PROMPT_CHARACTERS:
+                if size + _OWN_WORDS <= _limits.REVIEW_PROMPT_CHARACTERS:
                     yield cues, four
+
+
+def _are_apart(one: Profile, other: Profile) -> bool:
+    """Whether neither shows the other's function, which a reader could compare it with."""
+    return all(
+        {first.heading, *first.functions}.isdisjoint(
+            [second.heading, *second.functions, *second.references]
+        )
+        for first, second in ((one, other), (other, one))
+    )
 
 
 def _cues(below: Mapping[int, Mapping[int, int]], four: tuple[int, ...], traits: int) -> int:

@@ -1,13 +1,13 @@
 """Decides whether a defect suits `review`, and prepares what is shown of it."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from builder._questions import excerpts, printing
 from builder._questions.case import Case, Place
+from builder._questions.expectations import Expectation, can_be_searched_for, expectation_of
 from builder._questions.view import View
-from builder._records import Definition
+from builder._records import Definition, Version
 from builder._records.exhibits import Exhibit, Listing, Profile
 from builder._syntax.calls import usage_at
 from builder._syntax.flow import EXITS
@@ -15,90 +15,91 @@ from builder._syntax.lines import indentation, line_hunks, tokens
 from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node
 
-_LINES = range(4, 141)
-_MOST_CHARACTERS = 6000
-_REFERENCE_CHARACTERS = 1200
-_SAME_EDIT = 0.75
+_LINES = range(3, 181)
+_MOST_CHARACTERS = 7000
+_REFERENCE_CHARACTERS = 3500
 _JOINERS = frozenset({"and", "or", "&&", "||"})
 _NOTHING = frozenset({"None", "null", "NULL", "nullptr", "nil", "undefined"})
 _PRIVATE = re.compile(r"^[_@]|_$")
 
 
 def exhibit_of(case: Case) -> Exhibit | None:
-    """None unless the bug is attested, lies in one function, and can be seen there."""
-    place = case.main
-    has_test = "test_changed" in case.defect.evidence
-    if not _stands_alone(case) or case.is_in_doubt or not (has_test or case.defect.symptom):
-        return None
-    if "untangled" in case.defect.evidence:
-        return None  # What the tests did not need of the fix may mend a second bug.
-    versions = (place.faulty, place.fixed)
-    if any(len(f.lines) not in _LINES or len(f.text) > _MOST_CHARACTERS for f in versions):
+    """None unless something says what the code has to do, and a reader can tell if it does."""
+    versions = [place.faulty for place in case.places], [place.fixed for place in case.places]
+    lines = [sum(len(each.lines) for each in version) for version in versions]
+    characters = max(len("".join(version)) for version in (case.faulty, case.fixed))
+    if case.is_in_doubt or characters > _MOST_CHARACTERS or any(n not in _LINES for n in lines):
         return None
     references = _references(case)
-    if _needs_outside_knowledge(case) or _only_changes_a_setting(case, references):
+    expectation = expectation_of(case)
+    if not set(case.symptom.route or ()) <= set(references):
+        expectation = expectation._replace(is_traceable=False)
+    if not _can_be_worked_out(case, expectation, references):
         return None
     plain, disguised = (
-        _listing(case, View(case, is_disguised=each), references) for each in (False, True)
+        _listing(case, View(case, is_disguised=each), expectation, references)
+        for each in (False, True)
     )
     sizes = [(len(each.faulty), len(each.fixed)) for each in (plain, disguised)]
-    sizes += [(len(place.faulty.lines), len(place.fixed.lines))]
-    sizes += [(_guards(place.faulty), _guards(place.fixed))]
+    sizes += [(lines[0], lines[1]), (_guards(versions[0]), _guards(versions[1]))]
+    functions = tuple(printing.title(each.site.symbol, each.site.path) for each in case.places)
     profile = Profile(
-        heading=printing.title(place.site.symbol, place.site.path),
-        characters=max(*sizes[0], *sizes[1]) + sum(map(len, disguised.references.values())),
+        heading=" with ".join(functions),
+        functions=functions,
+        references=tuple(printing.title(each.symbol, each.path) for each in references),
+        has_test=bool(expectation.tests),
+        characters=max(*sizes[0], *sizes[1]) + max(len(plain.beside), len(disguised.beside)),
         sizes=tuple(sizes),
-        traits=tuple(zip(_traits(place.faulty), _traits(place.fixed), strict=True)),
+        traits=tuple(zip(*map(_traits, versions), strict=True)),
     )
     return Exhibit(profile=profile, plain=plain, disguised=disguised)
 
 
-def _stands_alone(case: Case) -> bool:
-    """Whether the main function is at fault whatever the others do, as where all had one slip."""
-
-    def edit(place: Place) -> tuple[set[str], set[str]]:
-        old, new = (Counter(tokens(each.text)) for each in (place.faulty, place.fixed))
-        return set(old - new), set(new - old)
-
-    removed, added = edit(case.main)
-    return all(
-        len((other[0] & removed) | (other[1] & added)) >= _SAME_EDIT * len(removed | added)
-        for other in map(edit, case.places[1:])
-    )
+def _can_be_worked_out(case: Case, expectation: Expectation, references: list[Definition]) -> bool:
+    if can_be_searched_for(case, f"{expectation.report} {expectation.tests}"):
+        return False
+    if not expectation.is_traceable and not expectation.report:
+        return False
+    if any(_needs_outside_knowledge(case, place) for place in case.places):
+        return False
+    return not _only_changes_a_setting(case, references)
 
 
-def _listing(case: Case, view: View, references: list[Definition]) -> Listing:
-    faulty, fixed = (printing.dedented(view.code(each[0])) for each in (case.faulty, case.fixed))
+def _listing(
+    case: Case, view: View, expectation: Expectation, references: list[Definition]
+) -> Listing:
+    def code(version: Version) -> str:
+        return "\n\n".join(printing.dedented(view.code(text, n)) for n, text in enumerate(version))
+
+    faulty, fixed = code(case.faulty), code(case.fixed)
     old, new = faulty.split("\n"), fixed.split("\n")
     return Listing(
         faulty=printing.fenced(faulty, case.defect.language),
         fixed=printing.fenced(fixed, case.defect.language),
         patch=printing.patch(old, line_hunks(old, new), 1),
-        references={printing.title(d.symbol, d.path): view.definition(d) for d in references},
+        beside="\n\n".join(filter(None, [expectation.text, view.references(references)])),
     )
 
 
 def _references(case: Case) -> list[Definition]:
-    """One that only the fix calls would stand unused beside the faulty function, and betray it."""
-    place = case.main
-    called = place.changed_tokens & {node.text for node in place.fixed.find("call.name")}
-    callees = (each for each in case.definitions("callee") if each.name in called)
-    kept = set(tokens(place.fixed.text)) & place.changed_tokens
-    constants = (each for each in case.definitions("constant") if each.name in kept)
-    return excerpts.that_fit(case, [*constants, *callees], _REFERENCE_CHARACTERS)
+    """One that only one version calls would stand unused beside the other, and betray it."""
+    of_fixed = excerpts.around(case, case.fixed)
+    shared = [each for each in excerpts.around(case, case.faulty) if each in of_fixed]
+    route = case.symptom.route or ()
+    shared.sort(key=lambda each: (each not in route, each.relation != "constant"))
+    return excerpts.that_fit(case, shared, _REFERENCE_CHARACTERS)
 
 
-def _needs_outside_knowledge(case: Case) -> bool:
+def _needs_outside_knowledge(case: Case, place: Place) -> bool:
     """Whether the fix turns on some part of the project that the faulty function never names.
 
     A new helper or constant in a test or a formula does not count: the gap shows without it.
     """
-    place = case.main
     defined = {each.name for each in case.context.definitions}
     swapped_in = {change.pair[1] for change in place.changes if change.pair}
     inserted = [node.core for change in place.changes if not change.old for node in change.new]
     steps = {node.part("call.name") for node in inserted if node.has("call")}
-    for node in _new_names(case):
+    for node in _new_names(place):
         is_own = node.has("member.name") and not usage_at(place.fixed, node).is_foreign
         if node.has("call.name"):
             if (is_own or node.text in defined) and (node in swapped_in or node in steps):
@@ -108,9 +109,8 @@ def _needs_outside_knowledge(case: Case) -> bool:
     return False
 
 
-def _new_names(case: Case) -> Iterator[Node]:
+def _new_names(place: Place) -> Iterator[Node]:
     """The names that the fix brings in, apart from its locals and the errors that it handles."""
-    place = case.main
     known = set(tokens(place.faulty.text))
     scopes = scopes_of(place.fixed)
     for changed in (node for change in place.changes for node in change.new):
@@ -124,29 +124,33 @@ def _only_changes_a_setting(case: Case, references: list[Definition]) -> bool:
     """Whether it swaps a flag that is stored, or handed to code that is not shown."""
     changed = [node for change in case.main.changes for node in (*change.old, *change.new)]
     are_flags = all(node.has("constant") or node.text in ('""', "''") for node in changed)
-    return (
-        are_flags and not references and not any(n.within("return", "condition") for n in changed)
-    )
+    is_shown = any(each.name in case.main.changed_tokens for each in references)
+    return are_flags and not is_shown and not any(n.within("return", "condition") for n in changed)
 
 
-def _guards(function: Function) -> int:
-    return len(function.find("branch", "conditional", "handler"))
+def _found(functions: Sequence[Function], *roles: str) -> list[Node]:
+    return [node for function in functions for node in function.find(*roles)]
 
 
-def _traits(function: Function) -> tuple[float, ...]:
+def _guards(functions: Sequence[Function]) -> int:
+    return len(_found(functions, "branch", "conditional", "handler"))
+
+
+def _traits(functions: Sequence[Function]) -> tuple[float, ...]:
     """What a fix tends to raise, and a reader can count without understanding anything."""
-    words, lines = tokens(function.text), function.lines
-    conditions = [len(node.text) for node in function.find("condition")]
+    lines = [line for function in functions for line in function.lines]
+    words = tokens("\n".join(lines))
+    conditions = [len(node.text) for node in _found(functions, "condition")]
     counts = (
         sum(word in _JOINERS for word in words),
         sum(word in _NOTHING for word in words),
-        len(function.find(*EXITS)),
-        len(function.find("call")),
-        len(function.find("binary", "not")),
+        len(_found(functions, *EXITS)),
+        len(_found(functions, "call")),
+        len(_found(functions, "binary", "not")),
     )
     return (
         *counts,
-        *(round(count / len(lines), 3) for count in (*counts, _guards(function), len(words))),
+        *(round(count / len(lines), 3) for count in (*counts, _guards(functions), len(words))),
         max(conditions, default=0),
         max(len(line.strip()) for line in lines),
         len(set(map(indentation, lines))),

@@ -35,6 +35,8 @@ class Symptom:
     route: tuple[Definition, ...] | None = None
     # Whether it is a test with all its helpers, and with every other that could be the failing one.
     is_complete: bool = False
+    # Whether the fix came with other tests too, so that these may only guard what always worked.
+    may_all_pass: bool = False
 
     @property
     def quoted(self) -> str:
@@ -117,6 +119,7 @@ def _written_tests(defect: Defect, context: Context) -> Symptom | None:
         "\n\n".join(filter(None, [*parts, helper_listing(defect, helpers)])),
         route=None if routes[wanted[0]] is None else tuple(callers),
         is_complete=bool(wanted[0].name) and helpers.is_complete and len(listings) == len(wanted),
+        may_all_pass=len(listings) < len(routes),
     )
 
 

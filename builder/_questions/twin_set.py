@@ -86,9 +86,7 @@ def _items(
         _item(twin_set, twin, defects[number % len(defects)], order)
         for number, twin in enumerate(twin_set.twins)
     ]
-    is_hard = twin_set.tier == "hard"
-    budget = _limits.HARD_PROMPT_CHARACTERS if is_hard else _limits.PROMPT_CHARACTERS
-    if any(len(item.prompt) > budget for item in items):
+    if any(len(item.prompt) > _most_characters(twin_set) for item in items):
         return []
     if twin_set.is_single:
         return items if len(set(twin_set.choices)) == len(order) else []
@@ -98,6 +96,13 @@ def _items(
         pairs = zip(items, originals, strict=True)
         items = [replace(item, variant="disguised", disguise_of=of.id) for item, of in pairs]
     return items if is_whole_set(items) else []
+
+
+def _most_characters(twin_set: TwinSet) -> int:
+    if twin_set.tier == "hard":
+        return _limits.HARD_PROMPT_CHARACTERS
+    is_review = twin_set.task == "review"
+    return _limits.REVIEW_PROMPT_CHARACTERS if is_review else _limits.PROMPT_CHARACTERS
 
 
 def _item(twin_set: TwinSet, twin: Twin, defect: Defect, order: list[int]) -> Item:

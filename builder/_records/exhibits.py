@@ -7,6 +7,10 @@ class Profile(Record, frozen=True, kw_only=True):
     """All that is needed to choose an exhibit's companions."""
 
     heading: str
+    # The titles of the functions that the fix changed, and of those shown for reference.
+    functions: tuple[str, ...] = ()
+    references: tuple[str, ...] = ()
+    has_test: bool = False
     # The most characters that it adds to a prompt.
     characters: int
     # Each measure is a pair: for the faulty function, and for the fixed one.
@@ -20,8 +24,8 @@ class Listing(Record, frozen=True, kw_only=True):
     faulty: str
     fixed: str
     patch: str
-    # Definitions that both versions call where they differ, by heading.
-    references: dict[str, str]
+    # What stands under either version: what it has to do, and the code that it rests on.
+    beside: str = ""
 
 
 class Exhibit(Record, frozen=True, kw_only=True):

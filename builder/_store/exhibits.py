@@ -27,7 +27,10 @@ class _Site(msgspec.Struct):
 
 
 def standing_profiles(database: Database) -> Iterator[tuple[str, str, int, str, Profile]]:
-    """Language, repository, date, id and profile of each exhibit with no later fix known."""
+    """Language, repository, date, id and profile of each exhibit that no later fix puts in doubt.
+
+    A function that passed its test did so whatever was mended later. A report may still be true.
+    """
     query = f"""SELECT language, fixed_at, defect_id, commit_id, profile FROM {_CURRENT}
         WHERE repo = ? AND profile IS NOT NULL"""
     decode = msgspec.json.Decoder(Profile).decode
@@ -35,8 +38,8 @@ def standing_profiles(database: Database) -> Iterator[tuple[str, str, int, str, 
         rows = list(database.rows(query, repo))
         overtaken = _overtaken(database, repo) if rows else set()
         for language, fixed_at, defect_id, commit, profile in rows:
-            if commit not in overtaken:
-                yield language, repo, fixed_at, defect_id, decode(profile)
+            if (decoded := decode(profile)).has_test or commit not in overtaken:
+                yield language, repo, fixed_at, defect_id, decoded
 
 
 def exhibit_of(database: Database, defect_id: str) -> tuple[Defect, Exhibit]:

@@ -11,6 +11,9 @@
 (preproc_defined (identifier) @label)
 ; A macro's body is bare text, and `(count) - 1` may be read as a cast.
 (preproc_arg) @shorthand
+; A macro that is defined elsewhere may use a local by its name, as `CHECK(x)` may set `ret`.
+(call_expression function: (identifier) @reflection (#match? @reflection "^[A-Z][A-Z0-9_]+$"))
+(expression_statement (identifier) @reflection (#match? @reflection "^[A-Z][A-Z0-9_]+$"))
 ; A local type's fields may share their names with locals.
 (field_declaration declarator: (_) @shorthand)
 (type_descriptor type: (type_identifier) @shorthand)

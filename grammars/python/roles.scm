@@ -27,6 +27,16 @@
 (as_pattern_target (identifier) @binding)
 (global_statement (identifier) @nonlocal)
 (nonlocal_statement (identifier) @nonlocal)
+; These spell a name out: `f"{size=}"`, an attribute of a local class, an import, a pattern's key.
+(interpolation "=") @shorthand
+(class_definition body: (_) @shorthand)
+[(import_statement) (import_from_statement) (case_pattern)] @shorthand
+(block (function_definition name: (identifier) @shorthand))
+(block (decorated_definition definition: (_ name: (identifier) @shorthand)))
+(call function: (identifier) @reflection (#any-of? @reflection "locals" "eval" "exec"))
+((call function: (identifier) @_name arguments: (argument_list) @reflection)
+  (#any-of? @_name "vars" "dir") (#eq? @reflection "()"))
+((identifier) @reflection (#eq? @reflection "f_locals"))
 
 ; Statements
 (block) @block

@@ -20,8 +20,9 @@
 ; A macro's arguments are bare tokens, so only its neighbours tell what a name is.
 (token_tree "." . (identifier) @member.name)
 (token_tree "::" . (identifier) @member.name)
-(token_tree (identifier) @shorthand . ["::" ":" "!"])
+(token_tree (identifier) @shorthand . ["::" ":" "!" "="])
 (token_tree "{" (identifier) @shorthand . ["," "}"])
+(macro_invocation macro: (identifier) @_name (token_tree) @shorthand (#eq? @_name "stringify"))
 
 ; Scopes and bindings. A name in a pattern binds unless it is a constant or a variant.
 [

@@ -33,6 +33,34 @@ def test_callers_and_callees_are_found_across_files_and_strangers_are_not():
     ]
 
 
+@pytest.mark.parametrize(
+    ("suffix", "code", "definition"),
+    [
+        (
+            "py",
+            "from shop.util import to_text\n\ndef f(x):\n    return to_text(x) + 1\n",
+            "def to_text(x):\n    pass\n",
+        ),
+        (
+            "js",
+            "import { to_text } from './util.js';\nfunction f(x) {\n  return to_text(x) + 1;\n}\n",
+            "export function to_text(x) {}\n",
+        ),
+        (
+            "rs",
+            "use crate::util::to_text;\nfn f(x: u8) -> u8 {\n    to_text(x) + 1\n}\n",
+            "pub fn to_text(x: u8) {}\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("homes", [["other", "util"], ["other"]])
+def test_an_imported_name_is_sought_only_where_it_is_imported_from(suffix, code, definition, homes):
+    others = {f"shop/{home}.{suffix}": definition for home in homes}
+    _, context = mined(code, "+ 1", "+ 2", path=f"shop/use.{suffix}", others=others)
+    found = [Path(each.path).stem for each in context.definitions if each.relation == "callee"]
+    assert found == homes[1:]
+
+
 def test_an_overload_is_chosen_by_its_number_of_arguments():
     code = """
     class Cart {

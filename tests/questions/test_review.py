@@ -3,12 +3,14 @@ from collections import defaultdict
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 import builder
 from builder._questions import Entrant, build_exhibit
 from builder._questions.companions import companions
 from builder._records import Proof, is_whole_set
 from builder._records.exhibits import Profile
+from builder._store import standing_profiles
 from builder._workflows.steps.reviews import review_items
 from tests.support.questions import mined
 from tests.support.repos import Repository
@@ -45,8 +47,11 @@ def test_each_twin_leaves_one_function_unfixed(tmp_path):
     sets = defaultdict(list)
     for item in reviews(tmp_path / "out"):
         sets[item.twin_set].append(item)
-        blocks = item.question.split("```")[1::2]
-        assert ["+ 1" in block for block in blocks] == [n == item.answer for n in range(4)]
+        parts = item.question.split("\n---\n")
+        assert ["+ 1" in part for part in parts] == [n == item.answer for n in range(4)]
+        for part, choice in zip(parts, item.choices, strict=True):
+            assert f"assert {choice.split('`')[1]}(90) ==" in part
+        assert item.symptom_span[0] == item.symptom_span[1]
         assert item.choices[item.answer] == f"`{item.symbol}` in {item.symbol}.py"
     assert len(sets) == 2
     assert all(map(is_whole_set, sets.values()))
@@ -55,13 +60,21 @@ def test_each_twin_leaves_one_function_unfixed(tmp_path):
     assert not list(review_items(store.database, 0, among=three))
 
 
-def test_a_function_that_was_fixed_again_is_shown_only_for_its_last_fix(tmp_path):
-    repo = project(tmp_path / "repo", SIZES)
-    builder.mine(repo.path, out=tmp_path / "out", jobs=1)
+@pytest.mark.parametrize(("has_test", "standing"), [(True, 2), (False, 1)])
+def test_a_later_fix_puts_a_report_in_doubt_but_not_a_test(tmp_path, has_test, standing):
+    repo = Repository(tmp_path / "repo")
+    repo.commit("Add a shop", {"shop/beta.py": function("beta", 2)})
+    test = {"tests/test_beta.py": "def test_beta():\n    assert beta(90) == 179\n"}
+    files = {"shop/beta.py": function("beta", 2, "-")} | (test if has_test else {})
+    repo.commit("Fix prices being wrong for a large basket", files)
     last = fix(repo, "beta", 2, step="//")
     builder.mine(repo.path, out=tmp_path / "out", jobs=1)
-    items = reviews(tmp_path / "out")
-    assert {item.commit for item in items if item.symbol == "beta"} == {last}
+    store = builder.Store(tmp_path / "out")
+    commits = {each.id: each.commit for each in store.defects()}
+    found = [commits[row[3]] for row in standing_profiles(store.database)]
+    assert len(commits) == 2
+    assert len(found) == standing
+    assert last in found
 
 
 def test_small_repositories_are_pooled_whatever_the_order_of_mining(tmp_path):
@@ -95,6 +108,18 @@ def test_order_by_size_and_guards_is_the_same_in_every_twin(seed):
             assert len({tuple(map(sorted(values).index, values)) for values in twins}) == 1
 
 
+@pytest.mark.parametrize("field", ["functions", "references"])
+def test_no_function_stands_twice_in_a_set(field):
+    def entrant(n):
+        profile = Profile(heading=str(n), characters=9, sizes=((n, n),), traits=())
+        return Entrant("python", "repo", n, str(n), profile)
+
+    *three, last = map(entrant, range(4))
+    assert list(companions([*three, last], 0))
+    showing = last._replace(profile=replace(last.profile, **{field: ("0",)}))
+    assert not list(companions([*three, showing], 0))
+
+
 def test_a_new_defect_disturbs_few_sets():
     pool = list(entrants(404, random.Random(0)))
     sets = [set(companions(pool[:count], 0)) for count in range(400, 405)]
@@ -124,6 +149,31 @@ TEST = {"tests/test_cart.py": "def test_add():\n    assert Cart().add(1) == 1\n"
 )
 def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_shown):
     assert bool(build_exhibit(*mined(CART, old, new, added=TEST), None, 0)) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("check", "message", "is_shown"),
+    [
+        ("Cart().add(1) == 1", "Fix bug", True),
+        ("checkout(1) == 1", "Fix lines being lost when a basket holds one thing", True),
+        ("checkout(1) == 1", "Fix bug", False),
+        ("Cart().add(77) == 1", "Fix bug", False),
+    ],
+    ids=["a test", "a report", "a test that leads nowhere", "a number to search for"],
+)
+def test_a_function_needs_an_expectation_that_takes_thought(check, message, is_shown):
+    added = {"tests/test_cart.py": f"def test_it():\n    assert {check}\n"}
+    found = mined(CART, "> 0", "> 77", added=added, message=message)
+    exhibit = build_exhibit(*found, None, 0)
+    assert bool(exhibit) == is_shown
+    assert not exhibit or check in exhibit.plain.beside
+
+
+def test_all_the_functions_of_one_fix_stand_as_one_option():
+    code = f"{CART}\n    def fits(self, line):\n        return line.count > 0\n"
+    exhibit = build_exhibit(*mined(code, "> 0", "> 1", added=TEST), None, 0)
+    assert exhibit.profile.heading == "`Cart.add` in sample.py with `Cart.fits` in sample.py"
+    assert exhibit.plain.faulty.count("> 0") == exhibit.plain.fixed.count("> 1") == 2
 
 
 def test_a_fix_that_its_tests_do_not_bear_out_is_not_reviewed():

@@ -135,6 +135,31 @@ def test_detect_is_not_asked_if_it_cannot_be_worked_out_or_needs_no_thought(test
     assert not detects(f"def test_it():\n    {test}\n", fix)
 
 
+def test_detect_is_not_asked_with_a_test_that_may_only_guard_what_always_worked():
+    guard = "def test_a():\n    assert Till(1).fee(1) == 4\n"
+    assert detects(guard)
+    assert not detects(f"{guard}\ndef test_b():\n    assert checkout(5 + 5) == 0\n")
+
+
+@pytest.mark.parametrize(("lines", "is_asked"), [(1, True), (110, False)])
+def test_a_missing_step_is_asked_about_only_if_no_unseen_call_may_take_it(lines, is_asked):
+    helper = "def prepare(rows):\n" + f"    rows.append('{'x' * 40}')\n" * lines
+    code = f"{helper}\ndef first(rows):\n    prepare(rows)\n    return rows[0]\n"
+    added = {PATH: "def test_it():\n    assert first([2, 1]) == 1\n"}
+    found = mined(code, "    prepare(rows)", "    rows.sort()\n    prepare(rows)", added=added)
+    assert any(item.task == "detect" for item in build_items(*found, None, 0)) == is_asked
+
+
+@pytest.mark.parametrize(
+    ("message", "is_shown"), [("far too many", True), ("over quota", False), ("over {most}", False)]
+)
+def test_a_fix_is_not_shown_without_a_reworded_string_that_matters(message, is_shown):
+    old = "    if count > 9:\n        count -= 1\n        raise ValueError(f'too many')\n"
+    new = old.replace("if count > 9", "most = 8\n    if count > most").replace("too many", message)
+    added = {PATH: "def test_it():\n    with raises(ValueError, match='quota'):\n        take(9)\n"}
+    assert bool(case_of(f"def take(count):\n{old}", old, new, added=added)) == is_shown
+
+
 def test_a_word_singles_out_only_the_option_that_alone_has_it():
     options = ["price = coupon.value", "price = basket.total", "basket.clear()"]
     assert singled_out("the coupons in a basket", options) == {0}

@@ -3,6 +3,6 @@
 from builder._defects.context.gather import gather
 
 # Raise this whenever the same defect would get another context.
-VERSION = 7
+VERSION = 8
 
 __all__ = ["VERSION", "gather"]

@@ -21,6 +21,16 @@ _NEAREST_FILES = 250
 _PARSED_PER_NAME = 3
 _CACHED_BYTES = 40_000_000
 _LETTER = re.compile(rb"\w")
+_IMPORTS = (
+    re.compile(r"from [\w.]*?(?P<module>\w+) import (?P<names>\([^()]*\)|.*)"),
+    re.compile(
+        r"""\{(?P<names>[\w\s,]*+)\} (?:from |= require\()"""
+        r"""["'][^"'\n]*?(?P<module>[\w-]+)(?:\.\w+)?["']"""
+    ),
+    re.compile(r"use [\w:]*?(?P<module>\w+)::(?P<names>\{[\w\s,]*\}|\w+);"),
+)
+# These hand on what is defined anywhere.
+_ANY_MODULE = ("index", "crate", "super", "self")
 
 
 @dataclass(frozen=True)
@@ -83,6 +93,18 @@ def _may_define(data: bytes, word: bytes) -> bool:
             return True
         start = data.find(word, end)
     return False
+
+
+@lru_cache(maxsize=16)
+def _imports(file: SourceFile) -> list[tuple[str, str]]:
+    """The last part of the module's name, and the names taken, for each import that lists them."""
+    found = (match for pattern in _IMPORTS for match in pattern.finditer(file.text))
+    return [(match["module"], match["names"]) for match in found]
+
+
+def _module_of(name: str, file: SourceFile) -> str:
+    modules = {module for module, names in _imports(file) if has_word(name, names)}
+    return modules.pop() if len(modules) == 1 and modules.isdisjoint(_ANY_MODULE) else ""
 
 
 def owner_of(symbol: str) -> str:
@@ -149,7 +171,8 @@ class Project:
         if call.is_foreign and not (is_distinctive(call.name) or call.is_static or declared):
             return None
         found: list[Found] = []
-        for path in self._likely_homes(call.name, user):
+        module = "" if call.receiver else _module_of(call.name, self.file(user))
+        for path in self._likely_homes(call.name, user, module):
             file = self.file(path)
             named = (Found(path, file, s) for s in file.functions_named(call.name) if not s.is_test)
             here = [each for each in named if self._answers(call, user, caller, declared, each)]
@@ -188,7 +211,8 @@ class Project:
         # With no receiver, only an inner function can be meant, and no method.
         return _encloses(owner, caller) and bool(found.file.functions_named(kind))
 
-    def _likely_homes(self, name: str, user: str) -> Iterator[str]:
+    def _likely_homes(self, name: str, user: str, module: str) -> Iterator[str]:
+        """`module` is the file or folder that the name is imported from, or ""."""
         yield user
         text, word = self._bytes(user), name.encode()
         is_distinct = is_distinctive(name)
@@ -196,6 +220,7 @@ class Project:
             (not mentioned, path)
             for path in self.paths
             if (mentioned := _is_in(stem_of(path), text)) or is_distinct
+            if not module or module in re.split("[/.]", path)
             if path != user and _may_define(self._bytes(path), word)
         ]
         homes.sort(key=lambda home: home[0])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from builder._questions import excerpts
 from builder._questions.case import Case
-from builder._questions.titles import stems
+from builder._questions.expectations import can_be_searched_for
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
 from builder._records import Definition, Version
@@ -26,7 +26,10 @@ _Shown = tuple[list[Definition], list[Definition]]
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    if not case.symptom.is_complete or _can_be_searched_for(case) or _looks_more_careful(case):
+    symptom = case.symptom
+    if not symptom.is_complete or symptom.may_all_pass or _looks_more_careful(case):
+        return
+    if can_be_searched_for(case, symptom.quoted):
         return
     shown = _reached(case) or _likely_reached(case)
     if shown is None or not _shows_what_differs(case, shown):
@@ -63,16 +66,6 @@ def drafts(case: Case) -> Iterator[Draft]:
     yield write
 
 
-def _can_be_searched_for(case: Case) -> bool:
-    """Whether a word or a number of the symptom stands in one version alone."""
-
-    def terms(text: str) -> set[str]:
-        return stems(text) | set(re.findall(r"\b\d{2,}\b|\b0x\w+|\\\w", text))
-
-    differing = terms(" ".join(case.faulty)) ^ terms(" ".join(case.fixed))
-    return not differing.isdisjoint(terms(case.symptom.quoted))
-
-
 def _looks_more_careful(case: Case) -> bool:
     """Whether one version has all the guards, or nearly, so that a glance would prefer it."""
     faulty = [node for place in case.places for node in place.faulty.find(*_PRECAUTIONS)]
@@ -99,7 +92,15 @@ def _reached(case: Case) -> _Shown | None:
 def _likely_reached(case: Case) -> _Shown | None:
     shown = excerpts.around(case, case.faulty), excerpts.around(case, case.fixed)
     route = case.symptom.route
-    return shown if route is not None and all(each in shown[0] for each in route) else None
+    # That a step is missing can be told only if none of the other calls may take it.
+    callees = case.definitions("callee") if _only_adds_steps(case) else []
+    is_shown = route is not None and all(each in shown[0] for each in (*route, *callees))
+    return shown if is_shown else None
+
+
+def _only_adds_steps(case: Case) -> bool:
+    changes = [change for place in case.places for change in place.changes]
+    return all(not each.old and all(n.core.has("call") for n in each.new) for each in changes)
 
 
 def _shows_what_differs(case: Case, shown: _Shown) -> bool:

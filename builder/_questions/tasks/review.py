@@ -27,16 +27,15 @@ def _twin_set(
     # The code stands in the order of the options.
     salt = digest(str(seed), sorted(each.id for each in defects), is_disguised)
     order = sorted(range(len(defects)), key=lambda number: digest(salt, headings[number]))
-    references = {name: text for each in listings for name, text in each.references.items()}
-    shown = [references[name] for name in sorted(references) if name not in headings]
 
     def twin(faulty: int) -> Twin:
         code = [
             f"{headings[n]}:\n{listings[n].faulty if n == faulty else listings[n].fixed}"
+            f"\n\n{listings[n].beside}"
             for n in order
         ]
         return Twin(
-            code="\n\n".join([*code, *["For reference:"] * bool(shown), *shown]),
+            code="\n\n---\n\n".join(code),
             answer=order.index(faulty),
             rationales=tuple(
                 f"Right: commit {defects[n].commit[:12]} fixed it, at {listings[n].patch}"
@@ -51,10 +50,11 @@ def _twin_set(
     return TwinSet(
         task="review",
         introduction=(
-            f"Each of these four {language} functions once had a bug. Three are shown as they were"
-            " after their fix, and one as it was before."
+            f"Each of these four {language} functions once had a bug, and is followed by a test or"
+            " a report of that bug. Three are shown as they were after its fix, and one as it was"
+            " before. Any other flaw that they may have does not count."
         ),
-        ask="Which function still has its bug?",
+        ask="Which function still has the bug that its test or report is about?",
         choices=tuple(headings[number] for number in order),
         twins=tuple(map(twin, range(len(defects)))),
         is_ordered=True,

@@ -185,7 +185,7 @@ class Chooser:
             for defect in fresh
             if defect.repo in repos and (context := self._store.context(defect.id))
             for each in context.definitions
-            if each.relation == "callee" and (defect.repo, each.path, each.symbol) in sites
+            if (defect.repo, each.path, each.symbol) in sites
         }
 
     def _drop_unwanted(self, pool: Pool) -> None:
