@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from builder._questions import excerpts, printing
 from builder._questions.case import Case, Place
-from builder._questions.expectations import Expectation, can_be_searched_for, expectation_of
+from builder._questions.expectations import Expectation, expectation_of
 from builder._questions.view import View
 from builder._records import Definition, Version
 from builder._records.exhibits import Exhibit, Listing, Profile
@@ -30,11 +30,8 @@ def exhibit_of(case: Case) -> Exhibit | None:
     characters = max(len("".join(version)) for version in (case.faulty, case.fixed))
     if case.is_in_doubt or characters > _MOST_CHARACTERS or any(n not in _LINES for n in lines):
         return None
-    references = _references(case)
-    expectation = expectation_of(case)
-    if not set(case.symptom.route or ()) <= set(references):
-        expectation = expectation._replace(is_traceable=False)
-    if not _can_be_worked_out(case, expectation, references):
+    expectation, references = expectation_of(case), _references(case)
+    if expectation is None or not _can_be_seen(case, references):
         return None
     plain, disguised = (
         _listing(case, View(case, is_disguised=each), expectation, references)
@@ -55,10 +52,9 @@ def exhibit_of(case: Case) -> Exhibit | None:
     return Exhibit(profile=profile, plain=plain, disguised=disguised)
 
 
-def _can_be_worked_out(case: Case, expectation: Expectation, references: list[Definition]) -> bool:
-    if can_be_searched_for(case, f"{expectation.report} {expectation.tests}"):
-        return False
-    if not expectation.is_traceable and not expectation.report:
+def _can_be_seen(case: Case, references: list[Definition]) -> bool:
+    touched = set[str]().union(*(place.changed_tokens for place in case.places))
+    if any(d.name in touched and d not in references for d in case.definitions("callee")):
         return False
     if any(_needs_outside_knowledge(case, place) for place in case.places):
         return False

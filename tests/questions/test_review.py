@@ -155,18 +155,30 @@ def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_
     ("check", "message", "is_shown"),
     [
         ("Cart().add(1) == 1", "Fix bug", True),
-        ("checkout(1) == 1", "Fix lines being lost when a basket holds one thing", True),
-        ("checkout(1) == 1", "Fix bug", False),
+        ("checkout(1) == 1", "Fix bug", True),
+        ("", "Fix lines being lost when a basket holds one thing", True),
+        ("", "Fix the handling of baskets with one thing", False),
+        ("", "Fix lines being lost when a basket holds 77 things", False),
         ("Cart().add(77) == 1", "Fix bug", False),
     ],
-    ids=["a test", "a report", "a test that leads nowhere", "a number to search for"],
+    ids=["a test", "an indirect test", "a report", "a subject", "a telling report", "a number"],
 )
 def test_a_function_needs_an_expectation_that_takes_thought(check, message, is_shown):
     added = {"tests/test_cart.py": f"def test_it():\n    assert {check}\n"}
-    found = mined(CART, "> 0", "> 77", added=added, message=message)
+    found = mined(CART, "> 0", "> 77", added=added if check else {}, message=message)
     exhibit = build_exhibit(*found, None, 0)
     assert bool(exhibit) == is_shown
     assert not exhibit or check in exhibit.plain.beside
+
+
+def test_a_report_that_names_the_fix_is_left_out_beside_a_test():
+    message = "Fix lines being lost when they have a price"
+    plain, telling = (
+        build_exhibit(*mined(CART, "> 0", new, added=TEST, message=message), None, 0).plain.beside
+        for new in ("> 1", "> 0 or line.price")
+    )
+    assert "being lost" in plain
+    assert "being lost" not in telling
 
 
 def test_all_the_functions_of_one_fix_stand_as_one_option():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from builder._questions import excerpts
 from builder._questions.case import Case
-from builder._questions.expectations import can_be_searched_for
+from builder._questions.titles import stems
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
 from builder._records import Definition, Version
@@ -29,7 +29,7 @@ def drafts(case: Case) -> Iterator[Draft]:
     symptom = case.symptom
     if not symptom.is_complete or symptom.may_all_pass or _looks_more_careful(case):
         return
-    if can_be_searched_for(case, symptom.quoted):
+    if _can_be_searched_for(case):
         return
     shown = _reached(case) or _likely_reached(case)
     if shown is None or not _shows_what_differs(case, shown):
@@ -64,6 +64,16 @@ def drafts(case: Case) -> Iterator[Draft]:
         )
 
     yield write
+
+
+def _can_be_searched_for(case: Case) -> bool:
+    """Whether a word or a number of the symptom stands in one version alone."""
+
+    def terms(text: str) -> set[str]:
+        return stems(text) | set(re.findall(r"\b\d{2,}\b|\b0x\w+|\\\w", text))
+
+    differing = terms(" ".join(case.faulty)) ^ terms(" ".join(case.fixed))
+    return not differing.isdisjoint(terms(case.symptom.quoted))
 
 
 def _looks_more_careful(case: Case) -> bool:
