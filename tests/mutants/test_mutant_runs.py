@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from builder import _limits
 from builder._workflows.steps.mutant_runs import with_mutants
-from tests.support.tables import VARIATION, Workspace, code_of, filled
+from tests.support.runs import VARIATION, Workspace, code_of, filled
 
 
 @pytest.mark.parametrize("compiles", [False, True])

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from builder._questions import build_items
 from builder._records import is_whole_set
 from builder._records.runs import Outcome
-from tests.support.tables import FIXED, TEST, VARIATION, Workspace, filled, outcome_of
+from tests.support.runs import FIXED, TEST, VARIATION, Workspace, filled, outcome_of
 
 TASKS = {"locate", "trace", "diagnose", "repair", "invert", "predict"}
 

@@ -1,153 +1,69 @@
-"""A table of runs for a sample of plain Python, whose mutants run in this process."""
+"""The same rows, in each form in which data sets are published."""
 
-import sys
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import tarfile
+import zipfile
 
-from msgspec.structs import replace
-
-from builder._defects.context import gather
-from builder._records import CaseResult, Definition, Proof
-from builder._records.runs import Mutant, Outcome, Replacement, Run, Scenario, Table
-from builder._syntax.languages import language_of
-from builder._syntax.outline import SourceFile
-from builder._workflows.steps.mutant_runs import with_mutants
-from tests.support.commits import MemoryHistory
-
-PATH = "orders.py"
-FAULTY = """\
-def order_total(lines, coupon, region):
-    subtotal = goods_cost(lines)
-    grams = parcel_weight(lines) + 50
-    if coupon and subtotal > 100:
-        subtotal -= coupon
-    delivery = postage(grams, region)
-    tax = subtotal * 20 // 100
-    if region != "home":
-        tax += 7
-    handling = len(lines) - 1
-    return subtotal + delivery + tax + handling * 3 + tax // 10 + delivery // 9
+import pyarrow
+from pyarrow import ipc, parquet
 
 
-def goods_cost(lines):
-    cost = 0
-    for price, weight, count in lines:
-        cost += price * count - 1
-    return cost
+def jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
 
 
-def parcel_weight(lines):
-    grams = 0
-    for price, weight, count in lines:
-        grams += weight * count + 2
-    return grams
+def spreadsheet(rows, delimiter=",", above=""):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), delimiter=delimiter)
+    writer.writeheader()
+    writer.writerows(rows)
+    return (above + text.getvalue()).encode("utf-8-sig")
 
 
-def postage(grams, region):
-    steps = grams // 10 + 1
-    if region == "abroad":
-        steps += 2
-    return steps * 4
+def columnar(rows, open_writer=parquet.ParquetWriter):
+    table, sink = pyarrow.Table.from_pylist(rows), io.BytesIO()
+    with open_writer(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
 
 
-def bill(*order):
-    return order_total(*order)
-"""
-FIXED = FAULTY.replace("subtotal -= coupon", "subtotal -= min(coupon, subtotal // 2) + 1")
-CALL = 'bill([(60, 30, 2), (45, 11, 1)], 150, "abroad")'
+def zipped(name, content):
+    sink = io.BytesIO()
+    with zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+        archive.writestr(f"__MACOSX/._{name}", b"\0\5")
+    return sink.getvalue()
 
 
-def outcome_of(code, scenario, reached=None):
-    """How a scenario ends on a module's text."""
-
-    def trace(frame, event, argument):
-        if frame.f_code.co_filename == PATH:
-            reached.add(frame.f_lineno)
-            return trace
-        return None
-
-    exec(compile(code, PATH, "exec"), scope := {})
-    earlier = sys.gettrace()
-    sys.settrace(earlier if reached is None else trace)
-    try:
-        value = eval(scenario.text or CALL, scope)
-    except Exception as error:
-        return Outcome(status="failed", text=f"{type(error).__name__}: {error}")
-    finally:
-        sys.settrace(earlier)
-    if scenario.text or value == EXPECTED:
-        return Outcome(status="passed", text=repr(value) if scenario.text else "")
-    return Outcome(status="failed", text=f"AssertionError: assert {value} == {EXPECTED}")
+def tarred(name, content):
+    sink, entry = io.BytesIO(), tarfile.TarInfo(name)
+    entry.size = len(content)
+    with tarfile.open(fileobj=sink, mode="w:gz") as archive:
+        archive.addfile(entry, io.BytesIO(content))
+    return sink.getvalue()
 
 
-exec(FIXED, _fixed := {})
-EXPECTED = eval(CALL, _fixed)
-TEST = Scenario(kind="test", path="tests/test_orders.py", test="tests/test_orders.py::test_big")
-VARIATION = replace(TEST, kind="variation", text=CALL.replace("150", "95").replace("45", "38"))
-
-
-def code_of(mutant):
-    code = FIXED
-    for each in mutant.replacements:
-        assert code.count("\n", 0, code.index(each.old)) + 1 == each.start_line
-        code = code.replace(each.old, each.new)
-    return code
-
-
-class Workspace:
-    def __init__(self, *, compiles=False):
-        self.compiles, self.traces = compiles, not compiles
-        self.asked, self.slowest = [], 0.0
-
-    def read(self, path):
-        return FIXED
-
-    def run(self, mutants, scenarios, *, repeat=0, trace=False):
-        runs = []
-        for mutant in mutants:
-            self.asked.append(mutant)
-            for scenario in scenarios:
-                lines = set() if trace else None
-                runs.append(
-                    Run(
-                        environment="here",
-                        mutant=mutant.id,
-                        scenario=scenario.id,
-                        repeat=repeat,
-                        outcome=outcome_of(code_of(mutant), scenario, lines),
-                        reached={PATH: tuple(sorted(lines))} if trace else None,
-                    )
-                )
-        return runs
-
-
-def proved(workspace, scenarios=(TEST, VARIATION)):
-    """The sample's defect, context and proof, and its table with only the fix and the bug."""
-    test = f"def test_big():\n    assert {CALL} == {EXPECTED}\n"
-    history = MemoryHistory({PATH: FAULTY}, {PATH: FIXED, TEST.path: test})
-    defect = history.isolate().defect
-    edit = Replacement(path=PATH, start_line=1, old=defect.after, new=defect.before)
-    real = (Mutant(origin="fix"), Mutant(origin="bug", replacements=(edit,)))
-    file = SourceFile(language_of(PATH), FIXED)
-    code = [
-        Definition(
-            path=PATH,
-            symbol=span.symbol,
-            name=span.name,
-            start_line=span.start + 1,
-            text=file.text_of(span),
-            relation="reached",
-        )
-        for span in file.functions_at(range(len(file.lines)))
-    ]
-    runs = workspace.run(real, scenarios, trace=workspace.traces)
-    workspace.asked.clear()
-    failure = CaseResult(test=TEST.test, passed=False, failure=outcome_of(FAULTY, TEST).text)
-    proof = Proof(defect_id=defect.id, status="proved", fail_to_pass=(failure,))
-    code = tuple(code) if workspace.traces else ()
-    table = Table(mutants=real, scenarios=scenarios, runs=tuple(runs), code=code)
-    return defect, gather(defect, history), proof, table
-
-
-def filled(seed="0", scenarios=(TEST, VARIATION), workspace=None):
-    workspace = workspace or Workspace()
-    *facts, table = proved(workspace, scenarios)
-    return *facts, with_mutants(workspace, *facts, table, seed)
+FORMS = {
+    "a.jsonl": jsonl,
+    "lines.json": jsonl,
+    "train": jsonl,
+    "a.json": lambda rows: json.dumps(rows, indent=1).encode(),
+    "wrapped.json": lambda rows: json.dumps({"version": 1, "data": rows}).encode(),
+    "a.csv": spreadsheet,
+    "titled.csv": lambda rows: spreadsheet(rows, ";", "sep=;\r\nOur rows\r\n\r\n"),
+    "a.tsv": lambda rows: spreadsheet(rows, "\t"),
+    "a.parquet": columnar,
+    "a.arrow": lambda rows: columnar(rows, ipc.new_stream),
+    "a.feather": lambda rows: columnar(rows, ipc.new_file),
+    "a.jsonl.gz": lambda rows: gzip.compress(jsonl(rows)),
+    "a.jsonl.zst": lambda rows: pyarrow.compress(jsonl(rows), "zstd", asbytes=True),
+    "a.csv.bz2": lambda rows: bz2.compress(spreadsheet(rows)),
+    "a.csv.xz": lambda rows: lzma.compress(spreadsheet(rows)),
+    "a.zip": lambda rows: zipped("a.parquet", columnar(rows)),
+    "a.tgz": lambda rows: tarred("data/a.csv", spreadsheet(rows)),
+}
