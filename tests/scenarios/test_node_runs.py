@@ -18,11 +18,15 @@ pytestmark = pytest.mark.integration
 FAULTY = """\
 const CLOSERS = { '(': ')', '[': ']' };
 
+function isComma(mark) {
+  return mark === ',';
+}
+
 function fields(text, limit) {
   const found = [''];
   const open = [];
   for (const mark of text) {
-    if (mark === ',' && !open.length && found.length <= limit) {
+    if (isComma(mark) && !open.length && found.length <= limit) {
       found.push('');
       continue;
     }
@@ -74,6 +78,8 @@ def test_each_key_is_the_true_count_of_its_own_prompt(tmp_path, monkeypatch):
     assert sum(each.kind == "variation" for each in table.scenarios) == 6
     items = [each for each in build_items(defect, Context(), proof, 0, table) if each.difficulty]
     assert len(items) >= 10
+    # An optimised function can vanish from the coverage of the later grids.
+    assert all("function isComma" in item.question for item in items)
     for item in items[-5:]:
         scenario, code = re.findall(r"```javascript\n(.*?\n)```", item.question, re.S)
         differing = sum(map(list.__ne__, shown(code, scenario), shown(FIXED, scenario)))
