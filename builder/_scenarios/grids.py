@@ -1,6 +1,7 @@
 """From a survey to sibling grids on each rung, each of them confirmed and with its code."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -54,12 +55,17 @@ def _confirmed(
     """Those whose every cell ends as it did before, with their code and patch."""
     unions = [cut.source.design.keeping(cut.union) for cut in chosen]
     runs = comparer.confirm(unions, seconds) if chosen else ()
+    # The grids share a process, so a later one may use what an earlier one left in a cache.
+    on_bug, on_fix = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
     for cut, (again, bug, fix) in zip(chosen, runs, strict=True):
+        for reached, run in ((on_bug, bug), (on_fix, fix)):
+            for path, lines in (run.reached or {}).items():
+                reached[path].update(lines)
         first = cut.source.results[np.ix_((0, 1), *cut.union)]
         if again and bug.reached and fix.reached and np.array_equal(first.flat, again.results.flat):
             template = again.design.template
             with suppress(UnfairError):
-                yield cut, *change.listing(template, comparer.path, bug.reached, fix.reached)
+                yield cut, *change.listing(template, comparer.path, on_bug, on_fix)
 
 
 def _examples(

@@ -2,6 +2,7 @@
 
 import difflib
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -16,6 +17,7 @@ from builder._syntax import file_role
 from builder._syntax.tree import Node
 
 Reached = Mapping[str, Collection[int]]
+_CACHED = re.compile("cache|memo", re.I)
 _CONSTRUCTORS = {"__init__", "__new__", "__init_subclass__", "__post_init__", "constructor"}
 
 
@@ -157,6 +159,10 @@ class _Needs:
         if piece.owner and piece.owner.key not in self.kept:
             return False
         if piece.is_function:
+            # A cache may have been filled before the tracer started.
+            is_named = piece.names & (self._variables[file.path] | self._members)
+            if is_named and _CACHED.search(piece.decorators):
+                self._called |= piece.names
             is_made = piece.owner is not None and piece.owner.names & self._called
             return bool(piece.names & self._called or (is_made and piece.names & _CONSTRUCTORS))
         # The language itself reads a class's data, such as the members of an enumeration.

@@ -34,6 +34,10 @@ class Piece:
         """All of its text, but for a class's body."""
         return self.node.source[self.node.start : self.body.start if self.body else self.node.end]
 
+    @property
+    def decorators(self) -> str:
+        return " ".join(each.text for each in self.node.children if each.type == "decorator")
+
     def nodes(self) -> Iterator[Node]:
         return (n for n in self.node.walk() if not (self.body and self.body.holds(n)))
 

@@ -1,3 +1,4 @@
+import re
 from textwrap import dedent
 
 import pytest
@@ -62,6 +63,28 @@ def test_what_ran_is_shown_with_the_tables_that_it_names():
     assert patch.endswith(
         '-        return MARKS[mark], "wrong"\n+        return MARKS[mark], "right"'
     )
+
+
+def test_a_cached_function_is_shown_though_it_did_not_run():
+    text = """
+        from functools import cache
+
+        def build(size):
+            return [0] * size
+
+        @cache
+        def table(size):
+            return build(size)
+
+        @cache
+        def idle():
+            return 0
+
+        def cut(size):
+            return table(size), "wrong"  +
+    """
+    code, _ = listing({"shop.py": text}, "test_a.py", "from shop import cut")
+    assert re.findall(r"def (\w+)", code["shop.py"]) == ["build", "table", "cut"]
 
 
 def test_only_the_exports_that_are_used_are_followed():

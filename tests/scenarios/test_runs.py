@@ -18,10 +18,16 @@ from tests.support.sandbox import borrowed_pytest, needs_sandbox, proving
 pytestmark = needs_sandbox
 
 FAULTY = """\
-CLOSERS = {"(": ")", "[": "]"}
+CLOSERS = {}
+
+
+def fill():
+    CLOSERS.update(["()", "[]"])
 
 
 def fields(text, limit):
+    if not CLOSERS:
+        fill()
     found, field, open_marks = [], "", []
     for mark in text:
         if mark == "," and not open_marks and len(found) < limit:
