@@ -153,7 +153,7 @@ class Python(Dialect):
             turns = (f"{target.text} = list({self.expression(iterable)})[{n}]" for n in (0, -1))
             return [Case((turn,)) for turn in turns]
         if parent.type == "decorated_definition":
-            tables = [table for each in parent.operands[:-1] if (table := self._table(each))]
+            tables = list(filter(None, map(self._table, parent.operands[:-1])))
             return [
                 Case(sum((case.statements for case in cases), ()), cases[0].row)
                 for cases in product(*tables[:1], *(table[:2] for table in tables[1:]))
