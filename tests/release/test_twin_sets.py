@@ -142,7 +142,7 @@ def test_no_shared_page_holds_a_sealed_defect(stock, salted, monkeypatch):
 
 def test_a_sealed_defects_scenarios_take_the_salt(stock, salted):
     plan = scenario_plan(stock.out, Config(release=ReleaseSettings(sealed=0.5)))
-    other = ScenarioPlan(0, 0, Salt(SALT * 2), 0.999)
+    other = ScenarioPlan(plan.store, 0, Salt(SALT * 2), 0.999)
     defects = list(map(unlike_defect, range(8)))
     assert {plan.seals(each) for each in defects} == {False, True}
     for defect in defects:

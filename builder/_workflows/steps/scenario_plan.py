@@ -1,6 +1,7 @@
 """What seeds each defect's scenarios, and how hard `verify` looks for high rungs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from builder._config import Config
@@ -14,11 +15,15 @@ _MOST_EFFORT = 8
 
 @dataclass(frozen=True)
 class ScenarioPlan:
-    seed: int
+    store: Store
     # How many releases so far have had their top rung beaten.
     saturations: int
     salt: Salt | None
     sealed_share: float
+
+    @cached_property
+    def seed(self) -> int:
+        return self.store.report().seed
 
     @property
     def effort(self) -> int:
@@ -48,4 +53,4 @@ def scenario_plan(out: Path, config: Config) -> ScenarioPlan:
 
             saturations += judge_release(out, folder).verdict == "saturated"
     share = config.release.sealed
-    return ScenarioPlan(Store(out).report().seed, saturations, load_salt(share, ()), share)
+    return ScenarioPlan(Store(out), saturations, load_salt(share, ()), share)
