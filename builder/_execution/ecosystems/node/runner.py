@@ -65,8 +65,6 @@ class NodeRunner(Runner):
             "TS_NODE_TRANSPILE_ONLY": "true",
             # Complaints about tsconfig.json that ts-node makes only when it does not check types.
             "TS_NODE_IGNORE_DIAGNOSTICS": "5011,5095,5101,5107,5109,5110",
-            # Its cache would last for only one run.
-            "BABEL_DISABLE_CACHE": "1",
         }
         # Transformed and compiled code is kept by its content, so all fixes can share it.
         cache = project.environments.shared("node code", project.repo)
