@@ -31,7 +31,8 @@ function skipTypeChecks() {
     // As ts-jest does with a whole project. For one file it would follow the package's "type".
     const { options } = this.parsedTsConfig;
     if (options.module >= NODE_16 && !this.useESM) {
-      Object.assign(options, { module: COMMON_JS, moduleResolution: undefined });
+      options.module = COMMON_JS;
+      delete options.moduleResolution;
     }
     Object.defineProperty(this, "isolatedModules", { get: () => true, set() {} });
   };
