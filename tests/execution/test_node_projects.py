@@ -171,3 +171,13 @@ def test_it_says_which_node_is_needed(proved):
     tests = {"test/a.test.js": REQUIRE + NODE_TEST + ASSERT + ASSERTS}
     with pytest.raises(SetupError, match=r"it needs Node\.js >=400"):
         proved(files, "paging.js", tests)
+
+
+def test_a_bug_that_passes_the_tests_own_timeout_has_hung(proved):
+    files = {
+        "package.json": manifest("mocha", mocha="^11"),
+        "wait.js": "exports.wait = function (size, done) {\n  if (size >= 3) done();\n};\n",
+    }
+    test = 'it("ends", (done) => require("../wait.js").wait(3, done)).timeout(1500);\n'
+    proving = proved(files, "wait.js", {"test/a.test.js": test}, (">=", ">"))
+    assert [case.failure for case in proving.proof.fail_to_pass] == ["The test does not finish."]

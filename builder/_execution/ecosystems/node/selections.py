@@ -35,7 +35,8 @@ def whole_files(project: Project, packages: Packages) -> list[Selection]:
 
 def _importers(project: Project, packages: Packages) -> list[str]:
     """A changed file may hold tests that others import and run. The likeliest come first."""
-    holders = {test.path for test in project.tests if test.name}
+    scripts = filter(SCRIPT.search, project.test_files)
+    holders = [path for path in scripts if _DEFINES_TESTS.search(project.checkout.text(path))]
     if not (shared := {path for path in holders if not _NAMED_AS_TEST.search(path)}):
         return []
     imports = Imports(packages)

@@ -2,6 +2,7 @@
 const { closeSync, openSync, readFileSync, writeSync } = require("node:fs");
 const { relative, resolve } = require("node:path");
 const { inspect } = require("node:util");
+const starvation = require("./starvation.cjs");
 
 // Kept now, since tests may replace them.
 const { BUILDER_EXCHANGE: EXCHANGE, BUILDER_ROOT: ROOT } = process.env;
@@ -58,9 +59,15 @@ function emit(kind, test = "", text = "", more = {}) {
   for (let sent = 0; sent < line.length;) sent += writeSync(descriptor, line, sent);
 }
 
-function fail(test, text, stack) {
-  if (TIMEOUT.test(text)) emit("hung", test);
-  else emit("failed", test, text.slice(0, LONGEST_FAILURE), { line: failingLine(test, stack) });
+// A framework's timeout is on the clock, and says nothing of a test that had to wait for a core.
+function fail(test, text, stack, isStarved = starvation.of(test)) {
+  if (!TIMEOUT.test(text)) {
+    emit("failed", test, text.slice(0, LONGEST_FAILURE), { line: failingLine(test, stack) });
+  } else if (isStarved) {
+    emit("failed", test, "The test timed out on a busy machine.");
+  } else {
+    emit("hung", test);
+  }
 }
 
 function failingLine(test, stack) {

@@ -3,6 +3,7 @@ const { existsSync, readFileSync } = require("node:fs");
 const { SourceMap } = require("node:module");
 const { dirname, resolve } = require("node:path");
 const { ROOT, emit, inProject, request } = require("./events.cjs");
+const starvation = require("./starvation.cjs");
 
 const SOURCES = JSON.parse(process.env.BUILDER_SOURCES);
 let session, scripts;
@@ -45,10 +46,12 @@ function started(test) {
     const lines = Object.entries(take()).filter(([path]) => SOURCES.includes(path));
     if (lines.length) emit("reached", "", "", { reached: Object.fromEntries(lines) });
   }
+  starvation.start(test);
   emit("started", test);
 }
 
 function ended(test) {
+  starvation.of(test);
   if (session) emit("reached", test, "", { reached: take() });
 }
 

@@ -91,7 +91,7 @@ function report(task, file, titles, inherited) {
   } else if (error && task.mode !== "todo" && (task.result || task.mode !== "skip")) {
     // A test is skipped when a hook of its suite has failed.
     const frames = (error.stacks ?? []).map((frame) => `${frame.file}:${frame.line}`);
-    fail(test, describe(error, oneLine), [...frames, error.stack].join("\n"));
+    fail(test, describe(error, oneLine), [...frames, error.stack].join("\n"), task.meta?.isStarved);
   }
 }
 

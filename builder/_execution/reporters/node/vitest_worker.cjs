@@ -1,6 +1,7 @@
 // Runs in vitest's worker before each test file, to follow each test as it runs.
 const { emit, isWanted, name, request } = require("./events.cjs");
 const programs = require("./programs.cjs");
+const starvation = require("./starvation.cjs");
 const trace = require("./trace.cjs");
 
 const titlesOf = (task) => (task && !task.filepath ? [...titlesOf(task.suite), task.name] : []);
@@ -31,6 +32,7 @@ module.exports = function follow({ afterEach, beforeEach, test }, global) {
   afterEach(({ task }) => {
     if (!isWanted(named(task))) return;
     trace.ended(named(task));
+    task.meta.isStarved = starvation.of(named(task));
     ended.push(task);
   });
 };
