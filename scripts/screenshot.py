@@ -45,9 +45,8 @@ def score_simulated_models(store: Path, items: list[Item]) -> None:
 def photograph(report: Path, item: Item) -> bytes:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 1020})
-        page.goto(report.as_uri())
-        page.locator("#list li", has_text=item.symbol).get_by_text(item.task).first.click()
+        page = browser.new_page(viewport={"width": 1280, "height": 760})
+        page.goto(f"{report.as_uri()}#item-{item.id}")
         page.wait_for_selector(f".permalink:text('{item.id}')")
         page.click("#reveal")
         return page.screenshot(full_page=True)
@@ -60,8 +59,8 @@ def main() -> None:
         items = list(read_records(store / "items.jsonl", Item))
         score_simulated_models(store, items)
         builder("report", store)
-        repairs = (item for item in items if (item.task, item.variant) == ("repair", "base"))
-        shortest = min(repairs, key=lambda item: item.prompt.count("\n"))
+        detects = (item for item in items if (item.task, item.variant) == ("detect", "base"))
+        shortest = min(detects, key=lambda item: item.prompt.count("\n"))
         picture = Image.open(io.BytesIO(photograph(store / "report.html", shortest)))
     picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(PICTURE, optimize=True)
 

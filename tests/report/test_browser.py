@@ -1,5 +1,6 @@
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from builder._records.releases import Erratum, read_errata
 from builder._workflows.steps.exams import open_exam
 from tests.support import models
 from tests.support.records import make_defect, make_item
-from tests.support.releases import Stock, run
+from tests.support.releases import Stock, build_sealed_items_with, run, twin_items
 
 pytestmark = pytest.mark.integration
 
@@ -33,12 +34,12 @@ def visit(browser):
     """Opens a store's page. Any error, policy violation or request fails the test."""
     context, faults = browser.new_context(offline=True), []
 
-    def open_page(store, fragment="", ready="#reveal"):
+    def open_page(store, fragment="", ready="#reveal", name="report.html"):
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda r: r.is_navigation_request() or faults.append(r.url))
-        page.goto((store / "report.html").as_uri() + fragment)
+        page.goto((store / name).as_uri() + fragment)
         page.wait_for_selector(ready)
         return page
 
@@ -307,3 +308,23 @@ def test_proved_items_can_be_picked_out(tmp_path, make_store, report, visit, exp
 def test_the_funnel_says_that_it_counts_defects(stock, visit, expect):
     last = visit(stock.out).locator("#funnel table").first.locator("tr").last
     expect(last).to_have_text(re.compile(r"defects in this release\s+4"))
+
+
+@pytest.mark.parametrize("shown", ["store", "sealed split"])
+def test_errata_from_any_page_are_accepted(tmp_path, monkeypatch, report, visit, shown):
+    build_sealed_items_with(monkeypatch, twin_items)
+    stock = Stock(tmp_path)
+    stock.add(*range(8))
+    stock.release(sealed=0.4)
+    stock.add(*range(8, 12))
+    source = stock.out if shown == "store" else next((stock.out / "sealed").iterdir())
+    page = visit(stock.out, name=Path(report(source).stdout.strip()).name)
+    for entry in page.locator("#list li").all()[:: 1 if shown == "store" else 99]:
+        entry.click()
+        page.wait_for_selector(f".permalink[href='#{page.url.partition('#')[2]}']")
+        page.click("#flag")
+    errata = exported(page, tmp_path / "errata.json")
+    assert run("release", "1.0.1", "--out", stock.out, "--errata", errata).exit_code == 0
+    remembered = (stock.out / "errata.jsonl").read_text()
+    assert all(each.id in remembered for each in read_errata(errata).items)
+    assert stock.folder("1.0.1").is_dir()
