@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from builder._records import item_id, render_prompt
+from builder._records import LETTERS, item_id, render_prompt
 from tests.support.model_server import model_server
 from tests.support.models import write_replies
 from tests.support.releases import Stock, items_in, run, twin_items
@@ -137,7 +137,7 @@ def test_inspect_sends_whole_prompts_and_marks_as_score_does(release, script, se
 
 def test_likelihoods_are_taken_on_whole_prompts(release, script, server, harness):
     log = harness("_loglikelihood")
-    asked = {f"{item.prompt}\nAnswer: {letter}" for item in script for letter in "ABCD"}
+    asked = {f"{i.prompt}\nAnswer: {x}" for i in script for x in LETTERS[: len(i.choices)]}
     assert set(server.prompts) == asked
     right = sum(item.target == "B" for item in script)
     assert counts_by_score(release, log) == Counter(right=right, wrong=len(script) - right)
