@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from builder._execution.errors import SetupError
 from builder._execution.workspace import Workspace
 from builder._records import Definition, Proof
-from builder._records.runs import Mutant, Table
+from builder._records.runs import Table
 from builder._syntax import file_role, language_of
 from builder._syntax.outline import SourceFile
 
@@ -42,7 +42,7 @@ def with_code(workspace: Workspace, table: Table) -> Table:
     in_fix: defaultdict[str, set[int]] = defaultdict(set)
     for (path, mutant), reached in lines.items():
         if file_role(path) != "test":
-            in_fix[path].update(_line_in_fix(mutants[mutant], path, n) - 1 for n in reached)
+            in_fix[path].update(mutants[mutant].line_in_fix(path, n) - 1 for n in reached)
     code = {(each.path, each.start_line, each.symbol): each for each in table.code}
     for path, rows in in_fix.items():
         text = workspace.read(path)
@@ -60,14 +60,3 @@ def with_code(workspace: Workspace, table: Table) -> Table:
                     relation="reached",
                 )
     return replace(table, code=tuple(code[key] for key in sorted(code)))
-
-
-def _line_in_fix(mutant: Mutant, path: str, line: int) -> int:
-    """A line within a replacement stays within it."""
-    for each in sorted(mutant.replacements, key=lambda each: each.start_line):
-        if each.path == path and line >= each.start_line:
-            old, new = each.old.count("\n"), each.new.count("\n")
-            if line <= each.start_line + new:
-                return min(line, each.start_line + old)
-            line += old - new
-    return line

@@ -1,6 +1,6 @@
 """Crafts credible bugs, and wrong fixes, from a function's syntax tree."""
 
-from builder._mutants.candidates import Candidate, Candidates
+from builder._mutants.candidates import Candidates
 from builder._mutants.certainty import surely_fails
 from builder._mutants.layout import mutable_nodes, written_nodes
 from builder._mutants.mutation import Mutation
@@ -9,7 +9,6 @@ from builder._mutants.ranking import mutations, ranked, valid
 from builder._mutants.transplants import transplants
 
 __all__ = [
-    "Candidate",
     "Candidates",
     "Mutation",
     "is_telling",

@@ -61,15 +61,3 @@ def declares_for_later(function: Function, statements: Sequence[Node]) -> bool:
         for local in scopes_of(function).locals
         if local.occurrences
     )
-
-
-def oddities(function: Function) -> int:
-    """Counts what looks wrong at a glance: unread variables, `x = x`, a repeated condition."""
-    unread = sum(
-        not local.is_parameter and all(node.has("binding") for node in local.occurrences)
-        for local in scopes_of(function).locals
-    )
-    sides = ([*map(shape, node.operands)] for node in function.find("assignment"))
-    idle = sum(len(each) == 2 and each[0] == each[1] for each in sides)
-    conditions = [shape(node) for node in function.find("condition")]
-    return unread + idle + len(conditions) - len(set(conditions))

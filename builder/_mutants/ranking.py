@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from builder._mutants.layout import mutable_nodes, oddities
+from builder._mutants.layout import mutable_nodes
 from builder._mutants.mutation import Mutation
+from builder._mutants.oddities import oddities
 from builder._mutants.operators import OPERATORS
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax.canonical import behaviour
 from builder._syntax.tree import Function, Node, parse_function
 
 # These mostly change edge cases, which one test seldom has, so a run is often spent in vain.
-_NOTICED = {"comparison": 0.5, "idiom": 0.5, "operand": 0.7}
+_NOTICED = {"comparison": 0.3, "idiom": 0.3, "element": 0.5, "operand": 0.6, "transplant": 0.6}
 
 
 def mutations(

@@ -48,17 +48,6 @@ def constants(case: Case, code: Iterable[str]) -> list[Definition]:
     return that_fit(case, used, _CONSTANT_CHARACTERS)
 
 
-def nearest_first(definitions: Sequence[Definition], code: Iterable[str]) -> list[Definition]:
-    """What the code calls, then what that calls, and so on. Then the rest, the shortest first."""
-    ordered: list[Definition] = []
-    names = _names(code)
-    while called := [each for each in definitions if each.name in names and each not in ordered]:
-        ordered += called
-        names = _names(each.text for each in called)
-    rest = (each for each in definitions if each not in ordered)
-    return ordered + sorted(rest, key=lambda each: len(each.text))
-
-
 def that_fit(case: Case, definitions: Iterable[Definition], room: int) -> list[Definition]:
     shown = []
     for definition in dict.fromkeys(definitions):

@@ -5,7 +5,6 @@ from itertools import chain, islice
 
 from builder._questions.case import Case, open_case
 from builder._questions.exhibits import exhibit_of
-from builder._questions.results import can_be_followed
 from builder._questions.tasks import (
     detect,
     diagnose,
@@ -46,8 +45,7 @@ def build_items(
     def best(tasks: Iterable[_Task]) -> Iterator[list[Item]]:
         return (items for task in tasks for items in islice(_that_fit(case, task(case)), 1))
 
-    # Where much of the code that ran stays unseen, a defect gets one set, and not six.
-    sets = list(islice(best(_FROM_RUNS), None if can_be_followed(case) else 1))
+    sets = list(best(_FROM_RUNS))
     completed = {items[0].task for items in sets}
     singles = best(task for name, task in _SINGLES.items() if name not in completed)
     hard = _that_fit(case, extent.drafts(case))

@@ -3,21 +3,25 @@
 Line numbers would not do, since a fault may add or lack lines, and options must stay the same.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from builder._questions import printing
 from builder._questions.case import Case
 from builder._questions.causes import only_declares
-from builder._questions.results import Result, Results
+from builder._questions.results import Result, Results, results_of
 from builder._questions.view import View
+from builder._records import Definition
 from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.flow import flow_of, is_guard, places
+from builder._syntax.languages import language_named
 from builder._syntax.lines import added_lines, indentation, line_hunks
 from builder._syntax.tree import Function, Node, parse_function
 
 # A fault that is spread wider has no one place.
 _MOST_LINES = 10
+_FOR_A_FUNCTION_MORE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +37,9 @@ class Fault:
     is_omission: bool
 
     def moved(self, line: int) -> int:
-        """Where a line of `fixed` outside the span stands in `faulty`."""
+        """Where a marked line of `fixed` stands in `faulty`."""
+        if line == self.line:
+            return self.own_line
         growth = len(self.faulty.lines) - len(self.fixed.lines)
         return line + growth if line >= self.span.stop else line
 
@@ -42,17 +48,86 @@ class Fault:
         return _statement_at(self.fixed, self.span.start if self.is_omission else self.line)
 
 
-def faults_in(case: Case, results: Results) -> dict[Result, Fault]:
-    """The real bug, then the crafted ones in its function. Nothing if it has no one place."""
-    if len(case.places) > 1:
-        return {}
-    found = {}
-    fixed = parse_function(case.language, results.fix.version[0])
-    for each in (results.bug, *results.faults):
-        faulty = None if each.elsewhere else parse_function(case.language, each.version[0])
-        if fixed and faulty and (fault := fault_between(fixed, faulty)):
-            found[each] = fault
-    return found if results.bug in found else {}
+class Marks:
+    """The faults of a defect's mutants that have one place, and how a listing marks them."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        variants = {each.variant for results in results_of(case) for each in results.faults}
+        self._faults = {each: self._fault(each.correct, each.faulty) for each in variants}
+        self._are_apart = cache(are_apart)
+
+    def _fault(self, *functions: Definition | None) -> Fault | None:
+        case = self._case
+        fixed, faulty = (
+            each
+            and parse_function(language_named(case.defect.language, each.path), case.code_of(each))
+            for each in functions
+        )
+        return fault_between(fixed, faulty) if fixed and faulty else None
+
+    def candidates(self, results: Results) -> list[Result]:
+        return [each for each in results.faults if self._faults[each.variant]]
+
+    def fault(self, result: Result) -> Fault:
+        fault = self._faults[result.variant]
+        assert fault
+        return fault
+
+    def is_at_one_line(self, one: Result, other: Result) -> bool:
+        return self._place(one) == self._place(other)
+
+    def are_apart(self, one: Result, other: Result) -> bool:
+        if one.function == other.function:
+            return self._are_apart(self.fault(one), self.fault(other))
+        return not one.function.overlaps(other.function.path, other.function.lines)
+
+    def flaws(self, results: Results, chosen: Sequence[Result]) -> float:
+        """Marks in one function are best: only `trace` is about the way from one to the next."""
+        return _FOR_A_FUNCTION_MORE * (len({each.function for each in chosen}) - 1)
+
+    def line(self, results: Results, own: Result, other: Result) -> str:
+        """The line that is marked for `other`, in the twin of `own`."""
+        is_own = self.is_at_one_line(own, other)
+        fault = self.fault(own if is_own else other)
+        return (
+            fault.faulty.lines[fault.own_line] if is_own else fault.fixed.lines[fault.line]
+        ).strip()
+
+    def _place(self, result: Result) -> tuple[str, int, int]:
+        return result.function.path, result.function.start_line, self.fault(result).line
+
+    def numbers(self, chosen: Sequence[Result]) -> list[int]:
+        """Marks count from the top. Faults on one line share theirs."""
+        places = sorted({*map(self._place, chosen)})
+        return [places.index(self._place(each)) + 1 for each in chosen]
+
+    def code(
+        self, view: View, results: Results, chosen: Sequence[Result]
+    ) -> Callable[[Result], str]:
+        """What each twin shows."""
+        functions = [*dict.fromkeys(each.function for each in sorted(chosen, key=self._place))]
+        reference = results.reference(view, chosen, functions)
+
+        def of_twin(own: Result) -> str:
+            listings = [self._listing(view, each, own, chosen) for each in functions]
+            return "\n\n".join(filter(None, [*listings, reference(own)]))
+
+        return of_twin
+
+    def _listing(
+        self, view: View, function: Definition, own: Result, chosen: Sequence[Result]
+    ) -> str:
+        shown, marks = self.fault(own) if own.function == function else None, {}
+        for each, number in zip(chosen, self.numbers(chosen), strict=True):
+            if each.function == function:
+                line = self.fault(each).line
+                marks[shown.moved(line) if shown else line] = number
+        text = shown.faulty.text if shown else self._case.code_of(function)
+        lines = printing.dedented(view.code(text, path=function.path)).split("\n")
+        code = "\n".join(f"{marks.get(n, ' ')} | {line}".rstrip() for n, line in enumerate(lines))
+        title = printing.title(function.symbol, function.path)
+        return f"{title}:\n{printing.fenced(code, self._case.defect.language)}"
 
 
 def fault_between(fixed: Function, faulty: Function) -> Fault | None:
@@ -137,24 +212,3 @@ def _can_move(function: Function, statement: Node, beside: Node) -> bool:
         return False
     protected = written | read if is_guard(statement) else written
     return not any(flow.uses[s] & protected for s in between if not is_guard(s))
-
-
-def mark_numbers(faults: Sequence[Fault]) -> list[int]:
-    """Marks count from the top. Faults on one line share theirs."""
-    lines = sorted({each.line for each in faults})
-    return [lines.index(each.line) + 1 for each in faults]
-
-
-def marked_line(fault: Fault) -> str:
-    return fault.faulty.lines[fault.own_line]
-
-
-def marked_listing(view: View, case: Case, shown: Fault, faults: Sequence[Fault]) -> str:
-    marks = {
-        shown.own_line if each.line == shown.line else shown.moved(each.line): number
-        for each, number in zip(faults, mark_numbers(faults), strict=True)
-    }
-    lines = printing.dedented(view.code(shown.faulty.text)).split("\n")
-    code = "\n".join(f"{marks.get(n, ' ')} | {line}".rstrip() for n, line in enumerate(lines))
-    title = printing.title(case.defect.symbol, case.defect.path)
-    return f"{title}:\n{printing.fenced(code, case.defect.language)}"

@@ -1,13 +1,48 @@
-"""What can be told about patches without running them."""
+"""Patches as options: how they look, and the twin set that offers them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from builder._questions.results import Result, Results
+from builder._questions.selection import twins_of
+from builder._questions.twin_set import TwinSet
+from builder._questions.view import View
 from builder._records import Version
 from builder._syntax.lines import line_hunks, tokens
 
 _MOST_LINES = 16
+
+
+class Wording(NamedTuple):
+    task: str
+    # What is said of the code at first, and what a change of it is called.
+    state: str
+    noun: str
+    ask: str
+
+
+def patch_set(
+    wording: Wording, results: Results, start: Result, chosen: Sequence[Result], view: View
+) -> TwinSet:
+    """Every twin shows one version, and says how the scenario ends after one of the patches."""
+    reference = results.reference(view, [start, *chosen])(None)
+    code = "\n\n".join(filter(None, [view.listing(start.version), reference]))
+    before = f"This {results.noun} is run:\n\n{results.listing}\n\nAt first it {start.told}"
+    return TwinSet(
+        task=wording.task,
+        introduction=f"The {results.case.language.settings.title} code below {wording.state}",
+        ask=wording.ask,
+        choices=tuple(view.patch(start.version, each.version) for each in chosen),
+        twins=twins_of(
+            chosen,
+            lambda own: f"{before}\n\nAfter the {wording.noun} it {own.told}",
+            lambda _: code,
+        ),
+        rests_on_runs=True,
+    )
 
 
 def changed_lines(shown: Version, edited: Version) -> list[str]:
@@ -20,6 +55,7 @@ def changed_lines(shown: Version, edited: Version) -> list[str]:
     return [line.strip() for line in found]
 
 
+@lru_cache(maxsize=256)
 def patch_text(shown: Version, edited: Version) -> str:
     return "\n".join(changed_lines(shown, edited))
 

@@ -2,44 +2,63 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations
+from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
 from builder._mutants import is_telling
 from builder._questions.case import Case
-from builder._questions.printing import fenced, quoted, title
-from builder._questions.symptoms import outcome_text, singled_out
-from builder._questions.twin_set import Twin
+from builder._questions.printing import fenced, quoted
+from builder._questions.reach import Lines, Reach
+from builder._questions.symptoms import outcome_text, scenario_listing
 from builder._questions.view import View
-from builder._records import Definition, Version
-from builder._records.runs import Mutant, Outcome, Scenario
-from builder._syntax.lines import tokens
+from builder._records import Context, Defect, Definition, Version
+from builder._records.runs import REVERSAL, Mutant, Outcome, Run, Scenario
 
-# Three options are better than a fourth that is not credible.
-_SET_SIZES = (4, 3)
-_MOST_CANDIDATES = 14
 _KEPT_FAILURES = 3
 _CHECK = re.compile(r"(?i)assert|expect|equal|must|should|raises|\bt\.\w+\(")
 
 
 @dataclass(frozen=True, eq=False)
+class Variant:
+    """A mutant, as a prompt can show it."""
+
+    # The functions that the real fix changed, without comments.
+    version: Version
+    # If it differs from the fix in just one function: that function there, and here.
+    correct: Definition | None = None
+    faulty: Definition | None = None
+    # Whether that function is none of those that the real fix changed.
+    is_elsewhere: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
     mutant: Mutant
+    variant: Variant
     outcome: Outcome
     # The outcome in words, as in "fails with: ...".
     told: str
-    # The functions that the real fix changed, without comments.
-    version: Version
-    # Any other function that the mutant changed, with its new text.
-    elsewhere: Definition | None
+    # None if it was not traced.
+    reached: Lines | None
+
+    @property
+    def version(self) -> Version:
+        return self.variant.version
+
+    @property
+    def function(self) -> Definition:
+        """The one function in which a fault lies, as the fix has it."""
+        assert self.variant.correct
+        return self.variant.correct
 
     @property
     def origin(self) -> str:
         """How it was made, for a rationale."""
+        if self.mutant.operator == REVERSAL:
+            return "a part of the real bug"
         real = "the real bug" if self.mutant.origin.endswith("bug") else "the real fix"
         return f"{real}, but {self.mutant.description}" if self.mutant.operator else real
 
@@ -48,26 +67,47 @@ class Result:
 class Results:
     """One scenario that tells the bug from the fix, and every fair outcome that it had."""
 
+    case: Case
     scenario: Scenario
     listing: str
     fix: Result
     bug: Result
     crafted: tuple[Result, ...]
-    # Whether a prompt can show all the code that it reached.
-    is_complete: bool
-    # Whether it can at least show all of that code which the fix's functions call.
-    has_callees: bool
 
     @property
     def noun(self) -> str:
         return "test" if self.scenario.kind == "test" else "program"
 
-    @property
+    @cached_property
+    def news(self) -> list[Result]:
+        """The crafted results that end unlike the fix and the bug, and so were run twice."""
+        return [each for each in self.crafted if each.told not in (self.fix.told, self.bug.told)]
+
+    @cached_property
+    def breakages(self) -> list[Result]:
+        """The bug, its parts, and the other edits of the fix that the scenario noticed."""
+        found = (e for e in self.crafted if e.mutant.is_real or e in self.news)
+        edits = [e for e in found if e.mutant.origin == "edited fix" and differ(e, self.fix)]
+        edits.sort(key=lambda each: (not each.mutant.is_real, each.told != self.bug.told))
+        return [self.bug, *edits]
+
+    @cached_property
     def faults(self) -> list[Result]:
-        """The edits of the fix that the scenario noticed."""
-        edits = (each for each in self.crafted if each.mutant.origin == "edited fix")
-        # A test that is turned round passes for a wrong fix, but not for a bug that was shipped.
-        return [e for e in edits if e.told != self.fix.told and e.mutant.operator != "negation"]
+        """Those that lie in one function. Nobody ships a test that is turned round."""
+        return [e for e in self.breakages if e.variant.faulty and e.mutant.operator != "negation"]
+
+    @cached_property
+    def _real_reach(self) -> Reach:
+        return self._reach([], sites_of(self.case))
+
+    @property
+    def share_shown(self) -> float:
+        """Of the other code that the bug and the fix ran."""
+        return self._real_reach.share
+
+    @property
+    def has_callees(self) -> bool:
+        return self._real_reach.has_callees
 
     def symptom(self, result: Result) -> str:
         """The scenario, and how it goes wrong."""
@@ -76,67 +116,51 @@ class Results:
             parts.append(f"With correct code it {self.fix.told}")
         return "\n\n".join([*parts, f"With the fault it {result.told}"])
 
-    def gives_away(self, chosen: Sequence[Result], options: Sequence[str]) -> bool:
-        """Whether, in some twin, matching the symptom's words would find the answer."""
-        return any(
-            number in singled_out(each.outcome.text, options)
-            or _quotes_one(each.outcome.text, options, number)
-            or singled_out(f"{self.listing} {each.outcome.text}", options) == {number}
-            for number, each in enumerate(chosen)
+    def clue(self, result: Result) -> str:
+        """The same, without our own wording."""
+        code = re.sub(r"(?m)^```.*|^From the test suite:|^The case that runs is", "", self.listing)
+        return "\n".join([code, self.fix.outcome.text, outcome_text(result.outcome.text)])
+
+    def reference(
+        self, view: View, chosen: Sequence[Result], listed: Sequence[Definition] = ()
+    ) -> Callable[[Result | None], str]:
+        """The code that ran besides the sites or `listed`: for one result's twin, or for all."""
+        listed = listed or sites_of(self.case)
+        reach = self._reach(chosen, listed)
+        texts = {each: " ".join(_texts(self.case, each, listed)) for each in chosen}
+        return lambda own: (
+            reach.text(view, texts[own], texts.values()) if own else reach.text(view, "")
         )
 
-    def code(self, view: View, listing: str, without: Sequence[Definition] = ()) -> str:
-        """A listing, and the other code that ran."""
-        return "\n\n".join(filter(None, [listing, view.reference(self.scenario, without).text]))
+    def _reach(self, chosen: Sequence[Result], listed: Sequence[Definition]) -> Reach:
+        results = [self.fix, *chosen] if chosen else [self.fix, self.bug]
+        traces = [each.reached for each in results if each.reached is not None]
+        texts = [text for each in results for text in _texts(self.case, each, listed)]
+        return Reach(self.case, self.listing, traces, listed, texts)
 
 
-def _quotes_one(text: str, options: Sequence[str], number: int) -> bool:
-    """Whether a text has a code or a long number, such as `SHA1`, that only one option has."""
-    codes = set(re.findall(r"\b(?=\w*\d)\w{3,}", text))
-    return any([n for n, e in enumerate(options) if code in e] == [number] for code in codes)
+def sites_of(case: Case) -> list[Definition]:
+    """The functions that the real fix changed, as it left them."""
+    return [
+        Definition(
+            path=site.after_path,
+            symbol=site.symbol,
+            name=re.split(r"\.|::", site.symbol)[-1],
+            start_line=site.after_start_line,
+            text=site.after,
+            relation="reached",
+        )
+        for site in case.defect.sites
+    ]
 
 
-def selections(
-    case: Case,
-    task: str,
-    candidates: Callable[[Results], Sequence[Result]],
-    is_fair: Callable[[Results, Sequence[Result]], bool],
-    *,
-    agree: Callable[[Result, Result], bool] = lambda one, other: True,
-    sizes: Sequence[int] = _SET_SIZES,
-) -> Iterator[tuple[Results, tuple[Result, ...]]]:
-    """Sets of results with an outcome each, the largest first.
-
-    The first candidate is the real one, which leads every set. Each pair must `agree`.
-    """
-    source = case.random(task)
-    columns = sorted(results_of(case), key=lambda each: source.random())
-    pools = []
-    for results in columns:
-        if found := candidates(results):
-            real, *others = found
-            source.shuffle(others)
-            fitting = [each for each in others if _differ(real, each) and agree(real, each)]
-            pools.append((results, real, _varied(fitting)))
-    for size in sizes:
-        for results, real, others in pools:
-            for rest in combinations(others, size - 1):
-                pairs = combinations(rest, 2)
-                if all(_differ(*pair) and agree(*pair) for pair in pairs) and is_fair(
-                    results, (real, *rest)
-                ):
-                    yield results, (real, *rest)
-                    break
+def _texts(case: Case, result: Result, listed: Sequence[Definition]) -> list[str]:
+    """Some functions of the fix, as a result's mutant has them."""
+    new = {(each.path, each.start_line): each.new for each in result.mutant.replacements}
+    return [case.tidied(new.get((e.path, e.start_line), e.text), e.path) for e in listed]
 
 
-def _varied(results: list[Result]) -> list[Result]:
-    """The first with each outcome come before the second with any."""
-    told = [each.told for each in results]
-    turns = sorted(range(len(told)), key=lambda number: told[:number].count(told[number]))
-    return [results[number] for number in turns[:_MOST_CANDIDATES]]
-
-
-def _differ(one: Result, other: Result) -> bool:
+def differ(one: Result, other: Result) -> bool:
     """Whether neither outcome, as it is shown, could be said of the other version too."""
     ends = one.outcome, other.outcome
     are_failures = all(each.status == "failed" for each in ends)
@@ -156,57 +180,65 @@ def _could_be_part(part: Outcome, whole: Outcome) -> bool:
     return set(own) <= set(theirs) and (part.line in ("", whole.line) or len(theirs) > 1)
 
 
+def can_show(defect: Defect, context: Context, scenario: Scenario) -> bool:
+    """Whether a question could be asked about a scenario."""
+    return scenario.kind != "grid" and bool(scenario_listing(defect, context, scenario))
+
+
 @lru_cache(maxsize=1)
 def results_of(case: Case) -> list[Results]:
-    table, view = case.table, View(case)
+    table = case.table
     if table is None or case.proof is None:
         return []
-    outcomes: dict[tuple[str, str], set[Outcome]] = defaultdict(set)
+    runs: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in table.runs:
-        outcomes[run.scenario, run.mutant].add(run.outcome)
-    shown = [(each, each.id, *_shown(case, each)) for each in table.mutants]
+        runs[run.scenario, run.mutant].append(run)
+    variants = [(e, e.id, variant) for e in table.mutants if (variant := _variant(case, e))]
     found = []
-    for scenario in table.scenarios:
-        listing = view.scenario(scenario) if scenario.kind != "grid" else ""
+    for scenario in (each for each in table.scenarios if each.kind != "grid"):
+        listing = scenario_listing(case.defect, case.context, scenario)
         name, results = scenario.id, []
-        for mutant, mutant_id, version, elsewhere in shown if listing else ():
-            outcome, *others = outcomes[name, mutant_id] or [Outcome(status="unknown")]
-            if version and not others and _is_fair(case, scenario, listing, mutant, outcome):
-                told = _told(view, scenario, listing, outcome)
-                results.append(Result(mutant, outcome, told, version, elsewhere))
+        for mutant, mutant_id, variant in variants if listing else ():
+            own = runs[name, mutant_id]
+            outcome, *others = {run.outcome for run in own} or [Outcome(status="unknown")]
+            if not others and _is_fair(case, scenario, listing, mutant, outcome):
+                told = _told(scenario, listing, outcome)
+                results.append(Result(mutant, variant, outcome, told, _reached(mutant, own)))
         real = {each.mutant.origin: each for each in results}
-        if "fix" in real and "bug" in real and _differ(real["fix"], real["bug"]):
+        if "fix" in real and "bug" in real and differ(real["fix"], real["bug"]):
             crafted = tuple(each for each in results if each.mutant.operator)
-            text, is_complete = view.reference(scenario)
-            called = set(tokens(" ".join((*case.faulty, *case.fixed))))
-            callees = (each for each in case.reached_by(scenario) or () if each.name in called)
-            has_callees = all(title(each.symbol, each.path) in text for each in callees)
-            fix, bug = real["fix"], real["bug"]
-            found.append(Results(scenario, listing, fix, bug, crafted, is_complete, has_callees))
-    return [each for each in found if each.is_complete] or found
+            found.append(Results(case, scenario, listing, real["fix"], real["bug"], crafted))
+    return found
 
 
-def can_be_followed(case: Case) -> bool:
-    """Whether prompts show all the code that ran, or at least the way from a test to the fault."""
-    return any(each.is_complete for each in results_of(case)) or case.symptom.route is not None
+def _reached(mutant: Mutant, runs: Sequence[Run]) -> Lines | None:
+    trace = next((run.reached for run in runs if run.reached), None)
+    if trace is None:
+        return None
+    return frozenset((p, mutant.line_in_fix(p, n)) for p, lines in trace.items() for n in lines)
 
 
-def _shown(case: Case, mutant: Mutant) -> tuple[Version, Definition | None]:
-    """A mutant's text of the sites, and of one other function. No text if that is not known."""
+def _variant(case: Case, mutant: Mutant) -> Variant | None:
+    """None if it changes a function whose place is not known."""
     new = {(each.path, each.start_line): each for each in mutant.replacements}
-    version = []
-    for site in case.defect.sites:
-        replacement = new.pop((site.after_path, site.after_start_line), None)
-        version.append(case.tidied(replacement.new if replacement else site.after, site.after_path))
+    version, changed = [], []
+    for site in sites_of(case):
+        edit = new.pop((site.path, site.start_line), None)
+        version.append(case.tidied(edit.new if edit else site.text, site.path))
+        if edit and version[-1] != case.code_of(site):
+            changed.append((site, replace(site, text=edit.new)))
     # What else the bug replaces, such as an import, only lets it load.
     if not new or mutant.origin != "edited fix":
-        return tuple(version), None
+        return (
+            Variant(tuple(version), *changed[0]) if len(changed) == 1 else Variant(tuple(version))
+        )
     [edit, *more] = new.values()
     known = (*(case.table.code if case.table else ()), *case.context.definitions)
     own = next((each for each in known if (each.path, each.text) == (edit.path, edit.old)), None)
     if own is None or more:
-        return (), None
-    return tuple(version), replace(own, text=edit.new, start_line=edit.start_line)
+        return None
+    own = replace(own, start_line=edit.start_line)
+    return Variant(tuple(version), own, replace(own, text=edit.new), is_elsewhere=True)
 
 
 def _is_fair(case: Case, scenario: Scenario, listing: str, mutant: Mutant, end: Outcome) -> bool:
@@ -224,8 +256,8 @@ def _holds(listing: str, line: str) -> bool:
     return "".join(line.split()) in "".join(listing.split())
 
 
-def _told(view: View, scenario: Scenario, listing: str, outcome: Outcome) -> str:
-    text = view.outcome(outcome)
+def _told(scenario: Scenario, listing: str, outcome: Outcome) -> str:
+    text = outcome_text(outcome.text)
     if outcome.status == "hung":
         return "never ends."
     if outcome.status == "passed":
@@ -234,24 +266,3 @@ def _told(view: View, scenario: Scenario, listing: str, outcome: Outcome) -> str
     is_shown = outcome.line and _holds(listing, outcome.line)
     where = f" at {quoted(outcome.line)}" if is_shown and not is_plain else ""
     return f"fails{where} with:\n{fenced(text)}" if text else f"fails{where}."
-
-
-def twins_of(
-    chosen: Sequence[Result], symptom: Callable[[Result], str], code: Callable[[Result], str]
-) -> tuple[Twin, ...]:
-    """A twin for each result, whose option has the same number. The first is the base."""
-    return tuple(
-        Twin(
-            symptom=symptom(own),
-            code=code(own),
-            answer=number,
-            rationales=tuple(_rationale(each, is_right=each is own) for each in chosen),
-            is_base=number == 0,
-        )
-        for number, own in enumerate(chosen)
-    )
-
-
-def _rationale(result: Result, *, is_right: bool) -> str:
-    verdict = "Right: this is" if is_right else "Wrong: this holds for another version,"
-    return f"{verdict} {result.origin}. When that was run, it {result.told}"

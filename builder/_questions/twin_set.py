@@ -101,6 +101,8 @@ def _items(
 def _most_characters(twin_set: TwinSet) -> int:
     if twin_set.tier == "hard":
         return _limits.HARD_PROMPT_CHARACTERS
+    if twin_set.rests_on_runs:
+        return _limits.RUN_PROMPT_CHARACTERS
     is_review = twin_set.task == "review"
     return _limits.REVIEW_PROMPT_CHARACTERS if is_review else _limits.PROMPT_CHARACTERS
 

@@ -2,29 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from builder import _limits
 from builder._questions import excerpts, printing
 from builder._questions.case import Case
 from builder._questions.disguise import Disguise
-from builder._questions.symptoms import outcome_text, scenario_listing
 from builder._questions.twin_set import TwinSet
 from builder._records import Definition, Version
-from builder._records.runs import Outcome, Scenario
 from builder._syntax.languages import language_named
 from builder._syntax.lines import line_hunks, tokens
 from builder._syntax.tree import Function, parse_function
-
-_REACHED_CHARACTERS = 9000
-# The rest of a prompt is for titles, line numbers, outcomes and options.
-_CODE_SHARE = 0.7
-
-
-class Reference(NamedTuple):
-    text: str
-    # Whether all the code that was reached is in it.
-    is_complete: bool
 
 
 class View:
@@ -61,28 +47,6 @@ class View:
             return text
         function = self._parsed(text, path or self._case.places[site].site.path)
         return self._disguise.function(function) if function else text
-
-    def scenario(self, scenario: Scenario) -> str:
-        """Its listing, with the test functions that it calls; "" if it cannot be shown."""
-        return scenario_listing(self._case.defect, self._case.context, scenario)
-
-    def outcome(self, outcome: Outcome) -> str:
-        """A failure or an observation, without a traceback and cut to size."""
-        return outcome_text(outcome.text)
-
-    def reference(self, scenario: Scenario, without: Iterable[Definition] = ()) -> Reference:
-        """The code that a scenario reached on any mutant, but for the sites and `without`."""
-        case, without = self._case, list(without)
-        reached = case.reached_by(scenario)
-        known = excerpts.untraced(case) if reached is None else reached
-        others = [each for each in known if not any(excerpts.are_one(each, w) for w in without)]
-        listed = [*case.faulty, *case.fixed, *(each.text for each in without)]
-        taken = sum(map(len, (self.scenario(scenario), *listed[len(case.faulty) :])))
-        room = min(_REACHED_CHARACTERS, int(_CODE_SHARE * _limits.PROMPT_CHARACTERS) - taken)
-        shown = excerpts.that_fit(case, excerpts.nearest_first(others, listed), room)
-        is_complete = reached is not None and len(shown) == len(others)
-        shown += excerpts.constants(case, [*listed, *(each.text for each in shown)])
-        return Reference(self.references(shown), is_complete)
 
     def references(self, definitions: Iterable[Definition]) -> str:
         """In the order of their files, which says nothing of how much each one matters."""

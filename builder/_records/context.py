@@ -19,6 +19,13 @@ class Definition(Record, frozen=True, kw_only=True):
     # and a whole regression "test" and its "helper", which have the test's name as their symbol.
     relation: str
 
+    @property
+    def lines(self) -> range:
+        return range(self.start_line, self.start_line + self.text.count("\n") + 1)
+
+    def overlaps(self, path: str, lines: range) -> bool:
+        return path == self.path and lines.start < self.lines.stop and self.start_line < lines.stop
+
 
 class Context(Record, frozen=True, kw_only=True):
     """What a question may show or draw on, besides the faulty functions."""

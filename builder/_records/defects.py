@@ -24,6 +24,10 @@ class Site(Record, frozen=True, kw_only=True):
     after_path: str
     after_start_line: int
 
+    @property
+    def after_lines(self) -> range:
+        return range(self.after_start_line, self.after_start_line + self.after.count("\n") + 1)
+
 
 class RegressionTest(Record, frozen=True, kw_only=True):
     """A test that the fix added or changed, as it stood after the fix. Test data has no name."""

@@ -11,6 +11,8 @@ from builder._records.grids import Siblings
 
 # For each of the project's files, the lines that ran, from 1, in the text of the mutant that ran.
 Reached = dict[str, tuple[int, ...]]
+# The operator that undoes a part of the real fix.
+REVERSAL = "reversal"
 
 
 class Replacement(Record, frozen=True, kw_only=True):
@@ -36,6 +38,21 @@ class Mutant(Record, frozen=True, kw_only=True):
     @property
     def id(self) -> str:
         return digest(self.replacements)
+
+    @property
+    def is_real(self) -> bool:
+        """Whether the project's own authors wrote every line of it."""
+        return self.operator in ("", REVERSAL)
+
+    def line_in_fix(self, path: str, line: int) -> int:
+        """A line within a replacement stays within it."""
+        for each in sorted(self.replacements, key=lambda each: each.start_line):
+            if each.path == path and line >= each.start_line:
+                old, new = each.old.count("\n"), each.new.count("\n")
+                if line <= each.start_line + new:
+                    return min(line, each.start_line + old)
+                line += old - new
+        return line
 
 
 class Scenario(Record, frozen=True, kw_only=True):
@@ -84,7 +101,7 @@ class Table(Record, frozen=True, kw_only=True):
     mutants: tuple[Mutant, ...] = ()
     scenarios: tuple[Scenario, ...] = ()
     runs: tuple[Run, ...] = ()
-    # The project's code that the runs reached, as it stands in the fix.
+    # The project's code that the runs reached, and the constants that it names, as in the fix.
     code: tuple[Definition, ...] = ()
     grids: tuple[Siblings, ...] = ()
     # A digest of the seed from which the variations and the grids were drawn.

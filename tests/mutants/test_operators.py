@@ -50,7 +50,7 @@ def test_a_forgotten_check_ranks_above_a_test_that_is_turned_round():
     made = mutations(parse_function(LANGUAGES["python"], framed("python", body)))
     for seed in range(20):
         order = [each.operator for each in ranked(made, random.Random(seed))]
-        assert order.index("statement") < order.index("comparison")
+        assert order.index("statement") < order.index("negation")
 
 
 def test_no_valid_mutant_leaves_a_variable_unread():

@@ -101,10 +101,10 @@ def test_the_key_of_trace_is_the_one_function_that_is_not_as_in_the_fix(sets):
 
 
 def test_the_key_of_locate_is_marked_at_the_only_difference_from_the_fix(sets):
-    fixed = FIXED.split("\n")
     for item in items(sets, "locate", "diagnose"):
         if item.variant != "disguised":
-            lines = blocks(item)[0]
+            [lines] = [each for each in blocks(item) if "\n".join(bare(each)) + "\n" not in FIXED]
+            fixed = FIXED[FIXED.index(bare(lines)[0]) :].split("\n")
             first = next(n for n, line in enumerate(bare(lines)) if line != fixed[n])
             mark = re.search(r"marked line (\d)", item.choices[item.answer])[1]
             assert mark in [line[0] for line in lines[first - 1 : first + 1]]

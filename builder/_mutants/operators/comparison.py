@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from builder._mutants import bank
-from builder._mutants.mutation import STRAINED, Mutation, substitution
+from builder._mutants.mutation import Mutation, substitution
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax.canonical import MIRRORED, NEGATED
 from builder._syntax.tree import Function, Node
@@ -11,7 +11,7 @@ from builder._syntax.values import is_comparison
 
 EXAMPLES = (
     ("python", "return a < b", "return a <= b", "return a > b", "return a >= b"),
-    ("java", "return a == b;", "return a != b;"),
+    ("java", "return a == b;"),
 )
 
 
@@ -22,7 +22,5 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
         if node.text in MIRRORED:
             is_boundary = node.text[0] == other[0]
             yield substitution(node, other, 1 if is_boundary else 0.3, is_subtle=is_boundary)
-        elif NEGATED.get(node.text) == other:
-            yield substitution(node, other, STRAINED)
-        else:
+        elif NEGATED.get(node.text) != other:
             yield substitution(node, other, 0.5, is_subtle=True)

@@ -1,21 +1,14 @@
 """`locate`: which line is at fault."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 
 from builder._mutants import mutable_nodes
 from builder._questions.case import Case
 from builder._questions.distractors import distractors
-from builder._questions.marks import (
-    Fault,
-    are_apart,
-    fault_between,
-    faults_in,
-    mark_numbers,
-    marked_line,
-    marked_listing,
-)
-from builder._questions.results import Result, Results, results_of, selections, twins_of
+from builder._questions.marks import Marks, fault_between
+from builder._questions.results import Result, Results
+from builder._questions.selection import Rules, selections, twins_of
 from builder._questions.suspects import suspects
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
@@ -26,31 +19,24 @@ _FEWEST_TOKENS = 3
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    found = {results: faults_in(case, results) for results in results_of(case)}
-    faults = {result: fault for each in found.values() for result, fault in each.items()}
+    marks = Marks(case)
+    rules = Rules(
+        task="locate",
+        candidates=marks.candidates,
+        option=marks.line,
+        agree=marks.are_apart,
+        flaws=marks.flaws,
+    )
+    return (partial(_twin_set, marks, *each) for each in selections(case, rules))
 
-    def is_fair(results: Results, chosen: Sequence[Result]) -> bool:
-        return not results.gives_away(chosen, [marked_line(faults[each]) for each in chosen])
 
-    apart = cache(lambda one, other: are_apart(faults[one], faults[other]))
-    for results, chosen in selections(case, "locate", lambda r: [*found[r]], is_fair, agree=apart):
-        yield partial(_twin_set, case, results, {each: faults[each] for each in chosen})
-
-
-def _twin_set(case: Case, results: Results, chosen: dict[Result, Fault], view: View) -> TwinSet:
-    faults = [*chosen.values()]
+def _twin_set(marks: Marks, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
     return TwinSet(
         task="locate",
-        introduction=f"The {case.language.settings.title} code below has one fault.",
+        introduction=f"The {results.case.language.settings.title} code below has one fault.",
         ask="At which of the marked lines is the code wrong, or is something missing?",
-        choices=tuple(
-            f"At marked line {number}, or next to it." for number in mark_numbers(faults)
-        ),
-        twins=twins_of(
-            [*chosen],
-            results.symptom,
-            lambda own: results.code(view, marked_listing(view, case, chosen[own], faults)),
-        ),
+        choices=tuple(f"At marked line {n}, or next to it." for n in marks.numbers(chosen)),
+        twins=twins_of(chosen, results.symptom, marks.code(view, results, chosen)),
         rests_on_runs=True,
     )
 

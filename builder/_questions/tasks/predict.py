@@ -4,39 +4,44 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from builder._questions.case import Case
-from builder._questions.results import Result, Results, selections, twins_of
-from builder._questions.symptoms import singled_out
+from builder._questions.results import Result, Results
+from builder._questions.selection import Rules, selections, twins_of
+from builder._questions.symptoms import outcome_text
 from builder._questions.twin_set import TwinSet
 from builder._questions.view import Draft, View
 
+_FOR_NO_FIX = 2
+
 
 def drafts(case: Case) -> Iterator[Draft]:
-    # Some code is too small to end in more than two ways.
-    for results, chosen in selections(case, "predict", _candidates, _is_fair, sizes=(4, 3, 2)):
-        yield partial(_twin_set, case, results, chosen)
+    rules = Rules(
+        task="predict",
+        candidates=_candidates,
+        option=lambda results, own, each: outcome_text(each.outcome.text),
+        clue=lambda results, own: "\n".join(own.version),
+        flaws=lambda results, chosen: _FOR_NO_FIX * (results.fix not in chosen),
+        # Some code is too small to end in more than two ways.
+        sizes=(4, 3, 2),
+    )
+    return (partial(_twin_set, *each) for each in selections(case, rules))
 
 
 def _candidates(results: Results) -> list[Result]:
-    edits = (each for each in results.crafted if not each.elsewhere)
+    edits = (each for each in results.news if not each.variant.is_elsewhere)
     return [results.bug, results.fix, *edits] if results.has_callees else []
 
 
-def _is_fair(results: Results, chosen: Sequence[Result]) -> bool:
-    """An outcome that quotes a word of its own version alone can be matched without thought."""
-    versions = ["\n".join(each.version) for each in chosen]
-    return not any(n in singled_out(each.outcome.text, versions) for n, each in enumerate(chosen))
-
-
-def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
+def _twin_set(results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
+    reference = results.reference(view, chosen)
     return TwinSet(
         task="predict",
-        introduction=f"The {case.language.settings.title} code below may have a bug.",
+        introduction=f"The {results.case.language.settings.title} code below may have a bug.",
         ask=f"What happens when the {results.noun} runs?",
         choices=tuple(f"It {each.told}" for each in chosen),
         twins=twins_of(
             chosen,
             lambda own: f"This {results.noun} is run against it:\n\n{results.listing}",
-            lambda own: results.code(view, view.listing(own.version)),
+            lambda own: "\n\n".join(filter(None, [view.listing(own.version), reference(own)])),
         ),
         rests_on_runs=True,
     )

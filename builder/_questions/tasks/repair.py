@@ -6,19 +6,29 @@ from functools import partial
 from builder._mutants import Mutation, mutations, surely_fails, transplants, valid, written_nodes
 from builder._questions.case import Case
 from builder._questions.distractors import distractors
-from builder._questions.patches import changed_lines, is_short, patch_text, stands_out
-from builder._questions.results import Result, Results, results_of, selections, twins_of
+from builder._questions.patches import (
+    Wording,
+    changed_lines,
+    is_short,
+    patch_set,
+    patch_text,
+    stands_out,
+)
+from builder._questions.results import Result, Results, results_of
+from builder._questions.selection import Rules, selections
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
 from builder._syntax.tree import parse_function
 
+_WORDING = Wording("repair", "has a bug. It is patched.", "patch", "Which patch gives that result?")
 _LEAST_CREDIBILITY = 0.3
 _MISPLACED = "Wrong: it is made in a place where it cannot mend the failing case."
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    for results, chosen in selections(case, "repair", _candidates, _is_fair):
-        yield partial(_twin_set, case, results, chosen)
+    rules = Rules(task="repair", candidates=_candidates, option=_option, flaws=_flaws)
+    for results, chosen in selections(case, rules):
+        yield partial(patch_set, _WORDING, results, results.bug, chosen)
 
 
 def singles(case: Case) -> Iterator[Draft]:
@@ -27,7 +37,9 @@ def singles(case: Case) -> Iterator[Draft]:
         each.version
         for results in results_of(case)
         for each in results.crafted
-        if each.told == results.fix.told and results.scenario.kind == "test" and not each.elsewhere
+        if each.told == results.fix.told
+        and results.scenario.kind == "test"
+        and not each.variant.is_elsewhere
     ]
     for options in unrun_options(case):
         behaviours = {case.behaviour_of((text,)) for text in [*options][1:]}
@@ -41,34 +53,21 @@ def _candidates(results: Results) -> list[Result]:
     size = len(changed_lines(faulty, results.fix.version))
     patches = [
         each
-        for each in (results.fix, *results.crafted)
-        if not each.elsewhere and is_short(faulty, each.version)
+        for each in (results.fix, *results.news)
+        if not each.variant.is_elsewhere and is_short(faulty, each.version)
         if each.mutant.origin != "edited fix" or len(changed_lines(faulty, each.version)) <= size
     ]
     return patches if results.fix in patches and results.has_callees else []
 
 
-def _is_fair(results: Results, chosen: Sequence[Result]) -> bool:
-    real, *others = texts = [patch_text(results.bug.version, each.version) for each in chosen]
+def _option(results: Results, own: Result, each: Result) -> str:
+    return patch_text(results.bug.version, each.version)
+
+
+def _flaws(results: Results, chosen: Sequence[Result]) -> float | None:
+    real, *others = (_option(results, each, each) for each in chosen)
     # Only with a test does the result say which twin is about the real fix.
-    is_plain = results.scenario.kind == "test" and stands_out(real, others)
-    return not is_plain and not results.gives_away(chosen, texts)
-
-
-def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
-    faulty = results.bug.version
-    code = results.code(view, view.listing(faulty))
-    before = f"This {results.noun} is run:\n\n{results.listing}\n\nAt first it {results.bug.told}"
-    return TwinSet(
-        task="repair",
-        introduction=f"The {case.language.settings.title} code below has a bug. It is patched.",
-        ask="Which patch gives that result?",
-        choices=tuple(view.patch(faulty, each.version) for each in chosen),
-        twins=twins_of(
-            chosen, lambda own: f"{before}\n\nAfter the patch it {own.told}", lambda own: code
-        ),
-        rests_on_runs=True,
-    )
+    return None if results.scenario.kind == "test" and stands_out(real, others) else 0
 
 
 def unrun_options(case: Case) -> Iterator[dict[str, str]]:

@@ -2,69 +2,79 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import permutations
 
-from msgspec.structs import replace
-
+from builder._questions import cues
 from builder._questions.case import Case
 from builder._questions.printing import title
-from builder._questions.results import Result, Results, selections, twins_of
-from builder._questions.symptoms import singled_out
+from builder._questions.results import Result, Results
+from builder._questions.selection import Rules, selections, twins_of
 from builder._questions.twin_set import TwinSet
 from builder._questions.view import Draft, View
 from builder._records import Definition
+from builder._syntax.lines import has_word
+
+_FOR_A_MOVABLE_FAULT = 2
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    def candidates(results: Results) -> list[Result]:
-        crafted = [each for each in results.faults if each.elsewhere]
-        return [results.bug, *crafted] if len(case.places) == 1 else []
-
-    def agree(one: Result, other: Result) -> bool:
-        first, second = _faulty(case, one), _faulty(case, other)
-        return title(first.symbol, first.path) != title(second.symbol, second.path)
-
-    def is_fair(results: Results, chosen: Sequence[Result]) -> bool:
-        functions = [_faulty(case, each) for each in chosen]
-        # A message that the faulty function itself raises points at it as surely as its name.
-        return not results.gives_away(chosen, [each.symbol for each in functions]) and not any(
-            singled_out(own.outcome.text, [*map(case.code_of, functions)]) == {number}
-            for number, own in enumerate(chosen)
-        )
-
-    for results, chosen in selections(case, "trace", candidates, is_fair, agree=agree):
-        yield partial(_twin_set, case, results, chosen)
-
-
-def _faulty(case: Case, result: Result) -> Definition:
-    defect = case.defect
-    return result.elsewhere or Definition(
-        path=defect.after_path,
-        symbol=defect.symbol,
-        name="",
-        start_line=defect.after_start_line,
-        text=defect.before,
-        relation="",
+    rules = Rules(
+        task="trace",
+        candidates=lambda results: results.faults,
+        option=lambda results, own, each: each.function.symbol,
+        agree=_agree,
+        flaws=_flaws,
     )
+    return (partial(_twin_set, *each) for each in selections(case, rules))
 
 
-def _correct(case: Case, result: Result) -> Definition:
-    text = result.mutant.replacements[0].old if result.elsewhere else case.defect.after
-    return replace(_faulty(case, result), text=text)
+def _title(result: Result) -> str:
+    return title(result.function.symbol, result.function.path)
 
 
-def _twin_set(case: Case, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
-    correct = {each: _correct(case, each) for each in chosen}
-    order = sorted(chosen, key=lambda each: (correct[each].path, correct[each].start_line))
+def _agree(one: Result, other: Result) -> bool:
+    are_nested = one.function.overlaps(other.function.path, other.function.lines)
+    return not are_nested and _title(one) != _title(other)
+
+
+def _shown(own: Result, each: Result) -> Definition:
+    """One result's function, in the twin of another."""
+    return own.variant.faulty if each is own and own.variant.faulty else each.function
+
+
+def _flaws(results: Results, chosen: Sequence[Result]) -> float | None:
+    """A message that the faulty function itself raises points at it as surely as its name."""
+    clues = [*map(results.clue, chosen)]
+    bodies = [[results.case.code_of(_shown(own, each)) for each in chosen] for own in chosen]
+    common = frozenset.intersection(*map(cues.terms, clues))
+    for number, (clue, texts) in enumerate(zip(clues, bodies, strict=True)):
+        if cues.pointed_at(cues.terms(clue) - common, texts) == {number}:
+            return None
+    movable = sum(_could_move(*pair) for pair in permutations(chosen, 2))
+    return sum(map(abs, cues.gains(clues, bodies))) + _FOR_A_MOVABLE_FAULT * movable
+
+
+def _could_move(one: Result, other: Result) -> bool:
+    """Code that a function lacks could often stand in its caller or its callee as well."""
+    first, second = one.function, other.function
+    is_omission = len(_shown(one, one).lines) < len(first.lines)
+    return is_omission and (has_word(first.name, second.text) or has_word(second.name, first.text))
+
+
+def _twin_set(results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
+    order = sorted(chosen, key=lambda each: (each.function.path, each.function.start_line))
+    reference = results.reference(view, chosen, [each.function for each in order])
 
     def code(own: Result) -> str:
-        shown = (_faulty(case, each) if each is own else correct[each] for each in order)
-        return results.code(view, "\n\n".join(map(view.definition, shown)), [*correct.values()])
+        listings = [view.definition(_shown(own, each)) for each in order]
+        return "\n\n".join(filter(None, [*listings, reference(own)]))
 
+    language = results.case.language.settings.title
     return TwinSet(
         task="trace",
-        introduction=f"One function of the {case.language.settings.title} code below has a fault.",
+        introduction=f"One function of the {language} code below has a fault.",
         ask="Which function is at fault?",
-        choices=tuple(title(each.symbol, each.path) for each in correct.values()),
+        choices=tuple(map(_title, chosen)),
         twins=twins_of(chosen, results.symptom, code),
         rests_on_runs=True,
     )

@@ -102,5 +102,6 @@ def fill_table(
 
 def _with_code(workspace: Workspace, repository: Repository, defect: Defect, table: Table) -> Table:
     """Only the code that a prompt may show under the defect's licence."""
-    code = _execution.with_code(workspace, table).code
+    code = [e for e in _execution.with_code(workspace, table).code if e.relation != "constant"]
+    code += surroundings.constants_named_by(code, defect, repository)
     return replace(table, code=under_its_license(repository, defect, defect.commit, code))
