@@ -29,7 +29,7 @@ from builder._scenarios.templates import Template
 from builder._store import Store
 from builder._workflows.mine import mine
 from builder._workflows.steps import proofs, scenario_runs
-from builder._workflows.verify import is_tested
+from builder._workflows.steps.agenda import is_tested
 
 
 class Result(Record, frozen=True):

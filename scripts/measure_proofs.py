@@ -14,7 +14,8 @@ from statistics import median
 
 from builder._cli._progress import showing_progress
 from builder._workflows.mine import mine
-from builder._workflows.verify import Verdict, is_tested, verdicts, verify
+from builder._workflows.steps.agenda import is_tested
+from builder._workflows.verify import Verdict, verdicts, verify
 
 
 def measure(location: str, store: Path, options: argparse.Namespace) -> list[Verdict]:

@@ -11,7 +11,7 @@ from builder._errors import BuilderError
 from builder._terminal import printable
 
 if TYPE_CHECKING:
-    from builder._workflows.verify import Verification
+    from builder._workflows.steps.verification import Verification
 
 _SHORTEST_NAME = 4
 

@@ -11,7 +11,7 @@ from builder._execution.checkout import Changes
 from builder._execution.ecosystem import Selection
 from builder._execution.failures import common
 from builder._execution.reports import Report
-from builder._execution.versions import FIX, EditIndex
+from builder._execution.versions import FIX
 from builder._execution.workspace import Workspace
 from builder._records import CaseResult, Defect, Proof
 from builder._records.runs import Mutant, Outcome, Run, Table
@@ -22,8 +22,6 @@ _FAILING = ("failed", "hung")
 _FORCED_FAILURE = b"\n)]} builder forces a failure {[(\n"
 _ANOTHER_CHANGE = "the tests fail because of another change in the commit"
 _UNFINISHED = "the tests did not finish"
-# The most edits that are left out in turn, where that costs no build and where it does.
-_PARTIAL_FIXES = {False: 12, True: 3}
 
 Outcomes = Mapping[str, Outcome]
 
@@ -171,7 +169,6 @@ class _Search:
             fail_to_pass=tuple(
                 CaseResult(test=test, passed=False, failure=_text(alone[test])) for test in tests
             ),
-            needed_edits=needed_edits(self._defect, workspace, table),
             test_files=narrow.files,
             whole_files=workspace.whole_files,
         )
@@ -229,23 +226,6 @@ class _Search:
         if report.load_error or report.lost:
             self._log += [report.load_error or report.lost, report.output[-3000:]]
         return report
-
-
-def needed_edits(defect: Defect, workspace: Workspace, table: Table) -> tuple[EditIndex, ...]:
-    """The edits of the fix without which one of the table's tests does not pass."""
-    edits = versions.edit_indexes(defect)
-
-    def statuses(kept: Sequence[EditIndex]) -> set[str]:
-        mutant = versions.partial_fix(defect, kept)
-        if not kept or not mutant.replacements:
-            return {"passed" if kept else "failed"}
-        return {run.outcome.status for run in workspace.run([mutant], table.tests)}
-
-    # If the edits together do not pass, leaving one out shows nothing.
-    if len(edits) > _PARTIAL_FIXES[workspace.compiles] or statuses(edits) != {"passed"}:
-        return ()
-    without = {edit: statuses([other for other in edits if other != edit]) for edit in edits}
-    return tuple(edit for edit in edits if without[edit] - {"passed", "unknown"})
 
 
 def _failing(report: Report, tests: Sequence[str]) -> dict[str, Outcome]:

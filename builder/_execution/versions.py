@@ -1,5 +1,6 @@
 """The versions of the code that a proof runs, and the files that hold a mutant."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from builder._execution.checkout import Changes
@@ -11,9 +12,12 @@ from builder._syntax.lines import added_lines, apply_edits
 from builder._syntax.outline import SourceFile
 
 FIX = Mutant(origin="fix")
-# An edit of the fix, as (index of site, index of edit).
-EditIndex = tuple[int, int]
 _PROSE = (".md", ".rst", ".txt")
+# What only tells people of a change. If nothing else differs, the parent is the bug: one run less.
+_NOTES = re.compile(
+    r"(?i)(^|/)(change(s|log)|news|history|release.?notes|readme|authors|contributors)"
+    r"(\.(md|rst|txt|adoc|xml))?$|^(docs?|news|change\w*(\.d)?|\.changeset)/.*\.(md|rst|adoc)$"
+)
 Reader = Callable[[str], bytes | None]
 
 
@@ -58,12 +62,13 @@ class Past:
             if adds_doctest(old or "", new or ""):
                 self._undone.remove(change)
                 self.mixed.add(change.path)
+        self._undone = [c for c in self._undone if not _NOTES.search(c.path or c.old_path)]
         for change in self._undone:
             if change.blob and change.old_blob and file_role(change.path) == "source":
                 self._compare(change.path, change.old_blob, change.blob)
 
     def parent(self) -> Changes:
-        """What undoes the whole commit."""
+        """What undoes the whole commit, but for its tests and notes."""
         files: dict[str, bytes | None] = {c.path: None for c in self._undone if c.blob}
         for change in self._undone:
             content = self._objects.read(change.old_blob)
@@ -130,21 +135,6 @@ class Past:
                     old = "\n".join(lines[start:end])
                     yield Replacement(path=path, start_line=start + 1, old=old, new="\n".join(new))
                     break
-
-
-def edit_indexes(defect: Defect) -> list[EditIndex]:
-    return [(n, index) for n, site in enumerate(defect.sites) for index in range(len(site.edits))]
-
-
-def partial_fix(defect: Defect, kept: Sequence[EditIndex]) -> Mutant:
-    """The faulty functions with some of the fix's edits, and without its clean-up."""
-    replacements = []
-    for number, site in enumerate(defect.sites):
-        edits = [edit for index, edit in enumerate(site.edits) if (number, index) in kept]
-        text = "\n".join(apply_edits(site.before.split("\n"), edits))
-        if text != site.after:
-            replacements.append(_replacing(site, text))
-    return Mutant(origin="edited bug", replacements=tuple(replacements), operator="partial fix")
 
 
 def _replacing(site: Site, text: str) -> Replacement:

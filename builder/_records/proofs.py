@@ -26,7 +26,7 @@ class Proof(Record, frozen=True, kw_only=True):
     reason: str = ""
     # The tests that fail before the fix and pass after it, each with its failure.
     fail_to_pass: tuple[CaseResult, ...] = ()
-    # The edits without which one of those tests fails, as (index of site, index of edit).
+    # Only in proofs of the first format: the edits that those tests need, as (site, edit).
     needed_edits: tuple[tuple[int, int], ...] = ()
     # The files that hold the `fail_to_pass` tests.
     test_files: tuple[str, ...] = ()

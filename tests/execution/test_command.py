@@ -1,5 +1,7 @@
 import json
 import shutil
+import time
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -7,7 +9,7 @@ from click.testing import CliRunner
 from builder._cli import main
 from builder._store import Store
 from builder._workflows.mine import mine
-from builder._workflows.steps import tables
+from builder._workflows.steps import tables, verifier
 from tests.support.sandbox import FAULTY, FIXED, RECIPE, REGRESSION, needs_sandbox, sample_project
 
 
@@ -180,7 +182,11 @@ def test_our_faults_and_the_machines_are_never_stored(store, monkeypatch, no_ste
     target, value, message = {
         "disk": ("builder._execution.scratch._ROOM_BYTES", 10**18, "is full"),
         "crash": ("builder._execution.prove", lambda *_: 1 / 0, "ZeroDivisionError"),
-        "version": ("builder._workflows.verify.setup_of", lambda *_: "next", "another version"),
+        "version": (
+            "builder._workflows.steps.verifier.setup_of",
+            lambda *_: "next",
+            "another version",
+        ),
     }[fault]
     with monkeypatch.context() as patch:
         patch.setattr(target, value)
@@ -213,3 +219,31 @@ def test_a_step_is_run_again_only_if_it_crashed_or_changed(store, tmp_path, monk
     assert run(step("a", 1), step("b", 1, True), hard=False) == ""
     assert run(step("a", 1), step("b", 1, True)) == ""
     assert run(step("a", 2), step("b", 1, True)) == "ab"
+
+
+@needs_sandbox
+def test_against_a_deadline_proofs_leave_time_for_a_tangled_fix(stocked, no_steps, monkeypatch):
+    """Each proof takes half an hour of a clock that the test sets, so there is time for two."""
+    other = "\n\ndef greet(name):\n    return name.title()\n"
+    repository = sample_project(
+        stocked.folder.with_name("mixed"),
+        {"paging.py": FAULTY.replace("index", "n") + other},
+        {"paging.py": FIXED.replace("index", "n") + other.replace("title", "upper")},
+    )
+    config = stocked.folder.with_name("builder.toml")
+    recipe = config.read_text().partition('[verify."shop"]')[0]
+    config.write_text(config.read_text() + recipe.replace('"repo"', '"mixed"'))
+    mine([repository.path], stocked.folder, jobs=1, items=False)
+    clock, job = [time.time()], verifier.Verifier._job
+
+    def slow_job(self, defect):
+        clock[0] += 1800
+        return job(self, defect)
+
+    monkeypatch.setattr(verifier, "time", SimpleNamespace(time=lambda: clock[0]))
+    monkeypatch.setattr(verifier.Verifier, "_job", slow_job)
+    lines = verify(stocked, "--minutes", "55").stderr.splitlines()
+    assert [line.partition(": ")[2] for line in lines if line.endswith("proved")][:2] == [
+        "proved",
+        "untangled, proved",
+    ]

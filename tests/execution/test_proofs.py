@@ -21,7 +21,7 @@ def project(tmp_path):
 def test_a_proof_records_the_failure_and_two_runs_of_each_side(project, prove):
     proving = prove(project(), RECIPE)
     case = CaseResult(test=f"{TEST}::test_last", passed=False, failure=INDEX_ERROR)
-    assert (proving.proof.fail_to_pass, proving.proof.needed_edits) == ((case,), ((0, 0),))
+    assert proving.proof.fail_to_pass == (case,)
     table = proving.table
     assert [each.new + "\n" for each in table.bug.replacements] == [FAULTY]
     assert [(run.mutant, run.repeat, run.outcome.status) for run in table.runs] == [
@@ -36,12 +36,10 @@ def test_a_proof_records_the_failure_and_two_runs_of_each_side(project, prove):
     assert proving.outcome("- 1", "- )").status == "broken"
 
 
-def test_edits_that_no_test_needs_are_told_from_the_rest(project, prove):
-    faulty = "def last(items, low=0):\n    index = len(items)\n    assert items\n"
-    faulty += "    if index > low:\n        return items[index]\n"
-    fixed = faulty.replace("len(items)", "len(items) - 1").replace("> low", ">= low")
-    proof = prove(project({"paging.py": faulty}, {"paging.py": fixed}), RECIPE).proof
-    assert proof.needed_edits == ((0, 0),)
+def test_a_proof_takes_four_runs_though_the_fix_has_a_changelog(project, prove):
+    log = prove(project(fix={"CHANGES.rst": "Mended.", "docs/a.md": "Last."}), RECIPE).log
+    titles = [line[3:].partition(":")[0] for line in log if line.startswith("== ")]
+    assert titles == ["the fix", "before", "the bug, again", "the fix, again"]
 
 
 # The checkout lasts for all of a defect's runs, so a file in it can count them.

@@ -12,7 +12,6 @@ from builder._execution.ecosystems.python.requirements import Needs
 from builder._execution.failures import clean, common
 from builder._execution.reports import read_junit, summarise
 from builder._limits import FAILURE_CHARACTERS
-from builder._records import Edit
 from builder._records.runs import Mutant, Replacement
 from tests.support.records import make_defect
 
@@ -155,13 +154,6 @@ def test_splicing_changes_the_sites_and_nothing_else(head, first, second, new_fi
     changes = versions.changes(Mutant(origin="bug", replacements=replacements), {"a": source}.get)
     expected = "\n".join(head + new_first + head + new_second).encode()
     assert changes.get("a", source) == expected
-
-
-def test_partial_fixes_leave_out_one_edit_each():
-    defect = make_defect(before="a\nb\nc", edits=(Edit(0, 0, ("x", "y")), Edit(2, 3, ())))
-    kept = [[(0, 0), (0, 1)], [(0, 1)], [(0, 0)]]
-    texts = [versions.partial_fix(defect, each).replacements[0].new for each in kept]
-    assert texts == ["x\ny\na\nb", "a\nb", "x\ny\na\nb\nc"]
 
 
 @pytest.mark.parametrize(
