@@ -1,7 +1,7 @@
 """Runs many designs on the bug and on the fix, with one file and one process for each version."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,18 +9,22 @@ from typing import Protocol
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from builder import _limits
 from builder._records.runs import Run, Scenario
 from builder._scenarios import diagram
 from builder._scenarios.templates import Design, import_lines
 
-_Answers = list[tuple[str | None, float]]
+# For each job: its different results and which of them each cell gave, if it ended; and its steps.
+_Answers = list[tuple[tuple[list[str], list[int]] | None, int]]
+# What a job is charged if one of its cells loops.
+_STALL_STEPS = 5_000_000
 
 
 class Execute(Protocol):
     def __call__(
-        self, scenarios: Sequence[Scenario], *, repeat: int, trace: bool, seconds: float
+        self, scenarios: Sequence[Scenario], *, repeat: int, trace: bool
     ) -> list[tuple[Run, Run]]:
         """For each scenario, its run on the bug and its run on the fix."""
 
@@ -28,21 +32,25 @@ class Execute(Protocol):
 @dataclass(frozen=True, eq=False)
 class Comparison:
     design: Design
-    # What a variation showed; for a grid, eight digits that stand for each cell's result.
-    bug: str
-    fix: str
-    # Of both versions together.
-    seconds: float
+    # The different results of both versions.
+    texts: Sequence[str]
+    # Which of them each cell gave. The first axis is the version, and each other one a hole.
+    results: NDArray[np.int32]
+    # Of one cell, in both versions together.
+    steps: int
+
+    @property
+    def bug(self) -> str:
+        """What a variation showed."""
+        return self.texts[self.results.item(0)]
+
+    @property
+    def fix(self) -> str:
+        return self.texts[self.results.item(1)]
 
     @property
     def differs(self) -> bool:
-        return self.bug != self.fix
-
-    @cached_property
-    def results(self) -> np.typing.NDArray[np.uint64]:
-        """The first axis is the version, and each other one a hole."""
-        both = np.frombuffer((self.bug + self.fix).encode(), np.uint64)
-        return both.reshape(2, *self.design.shape)
+        return bool(self.table.any())
 
     @cached_property
     def table(self) -> diagram.Truths:
@@ -52,56 +60,56 @@ class Comparison:
     def difficulty(self) -> int:
         return diagram.difficulty(self.table)
 
+    def part(self, kept: Sequence[Sequence[int]]) -> "Comparison":
+        design = self.design.keeping(kept)
+        results = self.results[np.ix_((0, 1), *kept)].reshape(2, *design.shape)
+        return Comparison(design, self.texts, results, self.steps)
+
+    def agrees(self, other: "Comparison") -> bool:
+        """Whether each cell gave the same in both."""
+        mine, theirs = (np.array(each.texts, object)[each.results] for each in (self, other))
+        return np.array_equal(mine, theirs)
+
 
 @dataclass
 class Comparer:
+    """Work is counted in steps, never in time, so every machine gets the same from a seed."""
+
     # The test file that the designs come from.
     path: str
     execute: Execute
-    # Tells the CPU time of this process and of those that it has waited for.
-    clock: Callable[[], float]
-    # The CPU time that the designs have taken so far, and the runner's own in the last round.
-    spent: float = 0.0
-    start_up: float = 0.0
+    # The steps that the designs have taken so far.
+    spent: int = 0
 
     def compare(
-        self, designs: Sequence[Design], seconds: float, *, repeat: int = 0
+        self, designs: Sequence[Design], steps: float, *, repeat: int = 0
     ) -> list[Comparison]:
-        """Those designs that both versions finish, in their order, until the time is spent."""
+        """Those designs that both versions finish, in their order, until the steps are spent."""
         if not (designs := list(dict.fromkeys(designs))):
             return []
         dialect = designs[0].template.dialect
-        names = {each.template: f"_template{n}" for n, each in enumerate(designs)}
-        functions = [template.function(name) for template, name in names.items()]
+        templates = dict.fromkeys(each.template for each in designs)
+        numbers = {template: n for n, template in enumerate(templates)}
+        functions = [template.function(f"_template{n}") for template, n in numbers.items()]
         jobs = [
-            dialect.job(each.columns, f"{names[each.template]}({', '.join(each.literals)})")
+            dialect.job(each.columns, f"_template{n}({', '.join(each.literals)})", n)
             for each in designs
+            for n in [numbers[each.template]]
         ]
-        is_grid = bool(designs[0].holes)
-        settings = _settings(
-            verbatim=not is_grid,
-            seconds=seconds / 2,
-            job_seconds=max(seconds / len(designs) * 2, 0.1) if is_grid else 0.04,
-        )
+        settings = _settings(verbatim=not designs[0].holes, steps=max(int(steps / 2), 1))
         source = _module(designs, functions, {"search": (jobs, settings)})
         scenario = Scenario(kind="grid", path=self.path, test="search", source=source)
-        started = self.clock() - self.spent
-        [runs] = self.execute([scenario], repeat=repeat, trace=False, seconds=3 * seconds + 5)
-        found = list(self._read(designs, *runs))
-        self.start_up = self.clock() - self.spent - started
-        return found
+        [runs] = self.execute([scenario], repeat=repeat, trace=False)
+        return list(self._read(designs, *runs))
 
-    def confirm(
-        self, grids: Sequence[Design], seconds: float
-    ) -> Iterator[tuple[Comparison | None, Run, Run]]:
+    def confirm(self, grids: Sequence[Design]) -> Iterator[tuple[Comparison | None, Run, Run]]:
         """Runs grids as a reader will see them: traced, backwards, and in other surroundings."""
-        settings = _settings(backwards=True, seconds=seconds, job_seconds=seconds)
-        source = _as_shown(grids, settings)
+        source = _as_shown(grids, _settings(backwards=True))
         scenarios = [
             Scenario(kind="grid", path=self.path, test=f"scenario{n}", source=source)
             for n in range(len(grids))
         ]
-        runs = self.execute(scenarios, repeat=1, trace=True, seconds=seconds)
+        runs = self.execute(scenarios, repeat=1, trace=True)
         for grid, (bug, fix) in zip(grids, runs, strict=True):
             yield next(self._read([grid], bug, fix), None), bug, fix
 
@@ -117,14 +125,21 @@ class Comparer:
 
     def _read(self, designs: Sequence[Design], bug: Run, fix: Run) -> Iterator[Comparison]:
         answers = _answers(bug), _answers(fix)
-        self.spent += sum(seconds for each in answers for _, seconds in each)
+        self.spent += sum(steps for each in answers for _, steps in each)
         for design, (old, first), (new, second) in zip(designs, *answers, strict=False):
-            if old is None or new is None:
+            if not (old and new and _fits(design, *old) and _fits(design, *new)):
                 continue
-            if not design.holes or (
-                len(old) == len(new) == 8 * design.cells and (old + new).isascii()
-            ):
-                yield Comparison(design, old, new, first + second)
+            known: dict[str, int] = {}
+            results = [
+                np.array([known.setdefault(text, len(known)) for text in texts], np.int32)[numbers]
+                for texts, numbers in (old, new)
+            ]
+            both = np.reshape(results, (2, *design.shape))
+            yield Comparison(design, list(known), both, (first + second) // design.cells)
+
+
+def _fits(design: Design, texts: Sequence[str], numbers: Sequence[int]) -> bool:
+    return len(numbers) == design.cells and min(numbers) >= 0 and max(numbers) < len(texts)
 
 
 def _answers(run: Run) -> _Answers:
@@ -134,8 +149,10 @@ def _answers(run: Run) -> _Answers:
 
 
 def _settings(**given: float) -> str:
-    usual = {"verbatim": False, "alone": False, "backwards": False}
-    return json.dumps(usual | {"characters": _limits.SHOWN_CHARACTERS} | given)
+    """With no `steps`, the driver does every job, and counts nothing."""
+    usual = {"verbatim": False, "alone": False, "backwards": False, "steps": 0}
+    limits = {"characters": _limits.SHOWN_CHARACTERS, "cell_steps": _limits.CELL_STEPS}
+    return json.dumps(usual | limits | {"stall_steps": _STALL_STEPS} | given)
 
 
 def _as_shown(designs: Sequence[Design], settings: str) -> str:
@@ -144,7 +161,7 @@ def _as_shown(designs: Sequence[Design], settings: str) -> str:
     for n, design in enumerate(designs):
         names = list(design.names.values())
         functions.append(dialect.function(f"_scenario{n}", names, design.body))
-        job = dialect.job(design.columns, f"_scenario{n}({', '.join(names)})")
+        job = dialect.job(design.columns, f"_scenario{n}({', '.join(names)})", n)
         tasks[f"scenario{n}"] = ([job], settings)
     return _module(designs, functions, tasks)
 

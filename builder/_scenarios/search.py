@@ -37,32 +37,27 @@ _RELATIVES = 0.3
 _NARROWING_DIFFICULTY = 32
 # The search gives up after two rounds that together gain less than this.
 _LEAST_GAIN = 1.3
-_SLOW_START_SECONDS = 1.5
-_SLOWEST_CELL_SECONDS = 0.01
+_SHRINKING_STEPS = 10_000_000
 # Running the chosen grids again under a tracer takes about this many times as long.
 _CONFIRMATION = 2.5
 
 
-def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparison]:
+def climb(found: Survey, steps: float, source: random.Random) -> list[Comparison]:
     """The hardest grids of each round, the hardest of all first."""
     comparer, editor = found.comparer, Editor(source, found.words)
     started = comparer.spent
     if not (seeds := _seeds(found, editor, source)):
         return []
-    if min(each.seconds for each in seeds) > _SLOWEST_CELL_SECONDS:
-        return []
     relatives = Relatives(found.comparisons, source)
     parents = [each.design for each in seeds]
     best, peaks, cost = list[Comparison](), [0, 0], 0.0
-    # Where the runner is slow to start, there are half as many rounds, each twice as long.
-    stride = 2 if comparer.start_up > _SLOW_START_SECONDS else 1
-    for cells, most in _ROUNDS[stride - 1 :: stride]:
+    for cells, most in _ROUNDS:
         # Time goes to the defects that repay it.
-        earned = seconds * min(max(peaks[-1] / _FULL_TIME_DIFFICULTY, _LEAST_SHARE), 1)
-        spent, each_grid = comparer.spent - started, max(cost * cells, 1e-4)
+        earned = steps * min(max(peaks[-1] / _FULL_TIME_DIFFICULTY, _LEAST_SHARE), 1)
+        spent, each_grid = comparer.spent - started, max(cost * cells, 1)
         if (left := earned - spent - each_grid * _CONFIRMATION) < each_grid:
             break
-        allowed = min(max(stride * earned / 7, 2 * each_grid), left)
+        allowed = min(max(earned / 7, 2 * each_grid), left)
         children = [
             relatives.of(parent, cells, may_narrow=peaks[-1] >= _NARROWING_DIFFICULTY)
             if source.random() < _RELATIVES
@@ -73,12 +68,12 @@ def climb(found: Survey, seconds: float, source: random.Random) -> list[Comparis
         children = [each for each in children if each.holes and not each.is_repetitive]
         grids = [each for each in comparer.compare(children, allowed * 1.3) if each.difficulty]
         best = _hardest_first([*best, *_hardest_first(grids)[: 2 * _PARENTS]])
-        is_dear = spent > seconds / 20 or len(peaks) > 5
+        is_dear = spent > steps / 20 or len(peaks) > 5
         if not best or (is_dear and best[0].difficulty < _LEAST_GAIN * peaks[-2]):
             break
         peaks.append(best[0].difficulty)
-        cost = best[0].seconds / best[0].design.cells
-        parents = _parents(best, cells * _PARENT_SHARE * stride)
+        cost = best[0].steps
+        parents = _parents(best, cells * _PARENT_SHARE)
     return best
 
 
@@ -92,7 +87,7 @@ def _seeds(found: Survey, editor: Editor, source: random.Random) -> list[Compari
     if max((each.design.length for each in seeds), default=0) < 20:
         return seeds
     draws = [editor.varied(source.choice(seeds).design, shrinks=True) for _ in range(200)]
-    shorter = found.comparer.compare(draws, 1)
+    shorter = found.comparer.compare(draws, _SHRINKING_STEPS)
     return [*shortest_differing([*seeds, *shorter], 2), *seeds[::2]]
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from builder._scenarios import diagram
 from builder._scenarios.comparisons import Comparison
 from builder._scenarios.diagram import Selection, Truths
-from builder._scenarios.templates import Design
 
 SIBLINGS = 5
 # From the lowest count to the highest is at most this many, or this share of the lowest.
@@ -33,11 +32,6 @@ class Cut:
     members: tuple[Selection, ...]
     # The spread of the counts, as a share of what is allowed.
     looseness: float
-
-    @property
-    def grids(self) -> list[tuple[Design, Truths]]:
-        design, table = self.source.design, self.source.table
-        return [(design.keeping(kept), diagram.part(table, kept)) for kept in self.members]
 
     @property
     def union(self) -> Selection:

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from builder import _limits
 from builder._records.grids import Condition, Example, Grid
-from builder._scenarios.diagram import Truths, difficulty
+from builder._scenarios.comparisons import Comparison
+from builder._scenarios.diagram import Truths
 from builder._scenarios.templates import Design
 
 _CONDITIONS = 2
 
 
-def summary(design: Design, table: Truths, example: Example | None, source: random.Random) -> Grid:
+def summary(grid: Comparison, source: random.Random) -> Grid:
+    design, table = grid.design, grid.table
     sums = [
         np.moveaxis(table, axis, 0).reshape(size, -1).sum(1)
         for axis, size in enumerate(table.shape)
@@ -23,12 +26,21 @@ def summary(design: Design, table: Truths, example: Example | None, source: rand
         text=design.text,
         cells=design.cells,
         count=int(table.sum()),
-        difficulty=difficulty(table),
+        difficulty=grid.difficulty,
         conditions=tuple(_conditions(design, table, source)),
         hole=hole,
         counts=dict(zip(values, sums[telling].tolist(), strict=True)),
-        example=example,
+        example=_example(grid, source),
     )
+
+
+def _example(grid: Comparison, source: random.Random) -> Example | None:
+    cell = source.choice(np.argwhere(grid.table).tolist())
+    shown = grid.part([[number] for number in cell])
+    if max(len(shown.bug), len(shown.fix)) > _limits.VARIATION_RESULT_CHARACTERS:
+        return None
+    values = {name: column[n] for (name, column), n in zip(grid.design.columns, cell, strict=True)}
+    return Example(values=values, before=shown.bug, after=shown.fix)
 
 
 def _conditions(design: Design, table: Truths, source: random.Random) -> list[Condition]:

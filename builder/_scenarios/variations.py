@@ -22,7 +22,7 @@ _MOST_TEMPLATES = 16
 _KEPT_TEMPLATES = 4
 _FIRST_DRAWS, _SECOND_DRAWS = 240, 320
 _DIFFERING, _AGREEING = 4, 2
-_ROUND_SECONDS = 1.5
+_ROUND_STEPS = 15_000_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _surveyed(
     editor = Editor(source, words)
     originals = [template.original for template in templates]
     draws = [editor.varied(each) for each in originals * (_FIRST_DRAWS // len(originals))]
-    first = comparer.compare([*originals, *draws], _ROUND_SECONDS)
+    first = comparer.compare([*originals, *draws], _ROUND_STEPS)
     seeds = list(shortest_differing(first, 3))
     if not seeds:
         return None
@@ -71,7 +71,7 @@ def _surveyed(
         editor.varied(design, shrinks=source.random() < 0.5)
         for design in again * (_SECOND_DRAWS // len(again))
     ]
-    second = comparer.compare([*again, *draws], _ROUND_SECONDS, repeat=1)
+    second = comparer.compare([*again, *draws], _ROUND_STEPS, repeat=1)
     repeated = {each.design: (each.bug, each.fix) for each in second}
     steady = {seed.design.template for seed in seeds}
     steady -= {s.design.template for s in seeds if repeated.get(s.design) != (s.bug, s.fix)}
@@ -114,9 +114,8 @@ def variations(
         return [], []
     comparer = found.comparer
     scenarios = comparer.scenarios([each.design for each in chosen])
-    seconds = _ROUND_SECONDS
-    traced = comparer.execute(scenarios, repeat=0, trace=True, seconds=seconds)
-    again = comparer.execute(scenarios, repeat=1, trace=False, seconds=seconds)
+    traced = comparer.execute(scenarios, repeat=0, trace=True)
+    again = comparer.execute(scenarios, repeat=1, trace=False)
     kept, runs, room = [], list[Run](), Counter({True: _DIFFERING, False: _AGREEING})
     for each, scenario, first, second in zip(chosen, scenarios, traced, again, strict=True):
         outcomes = [(run.outcome.status, run.outcome.text) for run in (*first, *second)]

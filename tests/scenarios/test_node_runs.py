@@ -66,7 +66,7 @@ def shown(version, scenario):
 
 
 def test_each_key_is_the_true_count_of_its_own_prompt(tmp_path, monkeypatch):
-    monkeypatch.setattr(_limits, "GRID_SECONDS", 8)
+    monkeypatch.setattr(_limits, "GRID_STEPS", 20_000_000)
     repository = Repository(tmp_path / "project")
     manifest = json.dumps({"name": "splitting", "scripts": {"test": "node --test"}})
     repository.commit("Add splitting", {"index.js": FAULTY, "package.json": manifest})

@@ -61,7 +61,7 @@ def made(tmp_path_factory):
     repository.commit("Fix the wrong split within nested brackets", fix)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("builder._execution.ecosystems.python.set_up", borrowed_pytest)
-        patch.setattr(_limits, "GRID_SECONDS", 2)
+        patch.setattr(_limits, "GRID_STEPS", 20_000_000)
         with proving(repository, folder) as (defect, proof, first, workspace, _):
             first = _execution.with_code(workspace, _execution.baseline(workspace, proof, first))
             given = (workspace, defect, Context(), proof)

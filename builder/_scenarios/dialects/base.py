@@ -190,8 +190,8 @@ class Dialect(ABC):
     def function(self, name: str, parameters: Sequence[str], body: str) -> str: ...
 
     @abstractmethod
-    def job(self, holes: Holes, call: str) -> str:
-        """What the driver takes for one grid: a function of the holes, and their values."""
+    def job(self, holes: Holes, call: str, template: int) -> str:
+        """What the driver takes for one grid: a function of the holes, their values, a number."""
 
     @abstractmethod
     def module(self, head: str, tasks: Mapping[str, tuple[Sequence[str], str]]) -> str:

@@ -269,9 +269,9 @@ class JavaScript(Dialect):
     def function(self, name: str, parameters: Sequence[str], body: str) -> str:
         return f"{_async(body)}function {name}({', '.join(parameters)}) {{\n{body}\n}}"
 
-    def job(self, holes: Holes, call: str) -> str:
+    def job(self, holes: Holes, call: str, template: int) -> str:
         columns = ", ".join(f"[{', '.join(values)}]" for _, values in holes)
-        return f"[({', '.join(name for name, _ in holes)}) => {call}, [{columns}]]"
+        return f"[({', '.join(name for name, _ in holes)}) => {call}, [{columns}], {template}]"
 
     def module(self, head: str, tasks: Mapping[str, tuple[Sequence[str], str]]) -> str:
         lines = ["// @ts-nocheck", head, self.driver]

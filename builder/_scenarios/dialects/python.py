@@ -263,9 +263,9 @@ class Python(Dialect):
     def function(self, name: str, parameters: Sequence[str], body: str) -> str:
         return f"def {name}({', '.join(parameters)}):\n{indent(body, '    ')}"
 
-    def job(self, holes: Holes, call: str) -> str:
+    def job(self, holes: Holes, call: str, template: int) -> str:
         columns = ", ".join(f"[{', '.join(values)}]" for _, values in holes)
-        return f"(lambda {', '.join(name for name, _ in holes)}: {call}, [{columns}])"
+        return f"(lambda {', '.join(name for name, _ in holes)}: {call}, [{columns}], {template})"
 
     def module(self, head: str, tasks: Mapping[str, tuple[Sequence[str], str]]) -> str:
         lines = [self.driver, head]

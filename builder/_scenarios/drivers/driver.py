@@ -1,86 +1,126 @@
 """The head of every Python scenario file. It runs in the sandbox, and imports nothing of ours.
 
-A job is a function and the values of each of its parameters. Each combination is a cell.
+A job is a function, the values of each of its parameters, and the number of its template. Each
+combination of values is a cell. Work is counted in steps, the lines that run, so that a busy
+machine does the same jobs as an idle one.
 """
 
 from __future__ import annotations
 
 import itertools as _itertools
 import json as _json
+import math as _math
 import re as _re
 import signal as _signal
-import time as _time
-import zlib as _zlib
+import sys as _sys
 from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
 _shown: list[str] = []
+# The cell that is running, and the one that was when the timer last rang.
+_running: list[object] = [None, None]
 _LOCAL = _re.compile(r"\w+\.<locals>\.")
+# A cell that has had this much CPU time is in a loop. A template's first may have to import.
+_STALL_SECONDS, _FIRST_STALL_SECONDS = 0.3, 2
 
 
 class _UnusableError(BaseException):
-    """The job takes too long, or shows something that no reader could work out."""
+    """The job shows something that no reader could work out."""
+
+
+class _StalledError(BaseException):
+    """A cell loops, or takes too many steps."""
 
 
 def show(value: object) -> None:
     _shown.append(repr(value))
 
 
-def _stop() -> None:
-    raise _UnusableError
-
-
 def _on_timer(_: int, frame: _Any) -> None:
-    """It goes on ringing, in case the job catches everything, and so may ring after the job."""
-    while frame:
-        if frame.f_code is _answer.__code__:
-            _stop()
+    """It goes on ringing, in case the cell catches everything, and so may ring after the cell."""
+    while frame and _running[0] is _running[1]:
+        if frame.f_code is _cell.__code__:
+            raise _StalledError
         frame = frame.f_back
+    _running[1] = _running[0]
 
 
-def _cell(function: _Callable[..., object], values: tuple[object, ...], settings: _Any) -> str:
+def _cell(function: _Callable[..., object], values: _Any, settings: _Any) -> str:
+    _running[0] = object()
     _shown.clear()
     try:
         function(*values)
     except (RecursionError, MemoryError, NameError, ImportError):
-        _stop()
+        raise _UnusableError from None
     except (Exception, SystemExit) as error:
         message = f": {error}" if settings["verbatim"] and str(error) else ""
         _shown.append(f"raises {type(error).__name__}{message}")
     text = "\n".join(_shown)
     if len(text) > settings["characters"] or " at 0x" in text:
-        _stop()
+        raise _UnusableError
     return _LOCAL.sub("", text) if "<locals>" in text else text
 
 
-def _answer(job: _Any, settings: _Any) -> str:
+def _answer(job: _Any, settings: _Any) -> tuple[list[str], list[int]]:
+    """The different results, and which of them each cell gave."""
     step = -1 if settings["backwards"] else 1
-    cells = list(_itertools.product(*job[1]))[::step]
-    texts = [_cell(job[0], values, settings) for values in cells][::step]
-    if settings["verbatim"]:
-        return texts[0].encode(errors="backslashreplace").decode()
-    return "".join(f"{_zlib.crc32(text.encode(errors='replace')):08x}" for text in texts)
+    known: dict[str, int] = {}
+    cells = _itertools.product(*(column[::step] for column in job[1]))
+    numbers = [known.setdefault(_cell(job[0], values, settings), len(known)) for values in cells]
+    return [text.encode(errors="backslashreplace").decode() for text in known], numbers[::step]
+
+
+def _weight(job: _Any, settings: _Any) -> int:
+    """The steps of one cell, once caches are filled. The most of a few, as some end at once."""
+    steps, most = 0, 0
+
+    def count(*_: object) -> _Any:
+        nonlocal steps
+        steps += 1
+        return count if steps <= settings["cell_steps"] else _sys.settrace(None)
+
+    for turn in range(3 if job[1] else 1):
+        values = [column[(n + turn) % len(column)] for n, column in enumerate(job[1])]
+        _cell(job[0], values, settings)
+        steps = 0
+        _sys.settrace(count)
+        try:
+            _cell(job[0], values, settings)
+        finally:
+            _sys.settrace(None)
+        most = max(most, steps)
+    if most > settings["cell_steps"]:
+        raise _StalledError
+    return most
 
 
 def _drive(jobs: list[_Any], options: str) -> str:
-    """For each job that there was time for, its answer or null, and the seconds that it took."""
+    """For each job until the steps are spent: its answer or null, and its steps."""
     settings = _json.loads(options)
-    answers: list[tuple[str | None, float]] = []
     if settings["alone"]:
-        return _answer(jobs[0], settings)
+        return _answer(jobs[0], settings)[0][0]
     # The runner keeps the other timers.
     _signal.signal(_signal.SIGVTALRM, _on_timer)
-    deadline = _time.process_time() + settings["seconds"]
+    answers: list[tuple[object, int]] = []
+    weights: dict[int, int] = {}
+    left = settings["steps"] or _math.inf
     for job in jobs:
-        if (started := _time.process_time()) > deadline:
-            break
+        answer, steps, cells = None, 0, _math.prod(map(len, job[1]))
         try:
-            # The first job pays for late imports and cold caches.
-            seconds = settings["job_seconds"] + (0 if answers else 0.3)
-            _signal.setitimer(_signal.ITIMER_VIRTUAL, seconds, 0.05)
-            answer = _answer(job, settings)
+            if job[2] not in weights:
+                _signal.setitimer(_signal.ITIMER_VIRTUAL, *[_FIRST_STALL_SECONDS] * 2)
+                weights[job[2]] = _weight(job, settings) if settings["steps"] else 0
+            if settings["steps"]:
+                _signal.setitimer(_signal.ITIMER_VIRTUAL, *[_STALL_SECONDS] * 2)
+            if weights[job[2]] * cells <= left:
+                steps = weights[job[2]] * cells
+                answer = _answer(job, settings)
+        except _StalledError:
+            steps = max(steps, settings["stall_steps"])
         except (_UnusableError, Exception):
-            answer = None
+            steps //= 2
         _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
-        answers.append((answer, _time.process_time() - started))
-    return _json.dumps(answers)
+        answers.append((answer, steps))
+        if (left := left - steps) <= 0:
+            break
+    return _json.dumps(answers, separators=(",", ":"))

@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary, proxy
 from msgspec.structs import replace
 
 from builder import _limits, _scenarios
-from builder._execution import Workspace, cpu_seconds
+from builder._execution import Workspace
 from builder._records import Context, Defect, Proof, digest, seeded
 from builder._records.runs import Mutant, Run, Scenario, Table
 from builder._syntax.lines import line_hunks
 
 # Raise this when a change would give the same defect and seed other scenarios.
-VERSION = 3
+VERSION = 4
 # Both steps start from the same survey, which takes two runs of each version.
 _surveys = WeakKeyDictionary[Workspace, dict[str, _scenarios.Survey | None]]()
 
@@ -42,12 +42,12 @@ def with_grids(
     found = _survey(workspace, defect, table, seed) if workspace.traces else None
     if not found:
         return table
-    seconds, source = effort * _limits.GRID_SECONDS, seeded("grids", seed, defect.id)
+    steps, source = effort * _limits.GRID_STEPS, seeded("grids", seed, defect.id)
     change = _change(workspace, table.bug)
     variations = {each.id for each in table.scenarios if each.kind == "variation"}
     runs = [run for run in table.runs if run.scenario in variations and run.mutant == table.fix.id]
     samples = [run.reached for run in runs if run.reached]
-    return replace(table, grids=tuple(_scenarios.grids(found, change, samples, seconds, source)))
+    return replace(table, grids=tuple(_scenarios.grids(found, change, samples, steps, source)))
 
 
 def _survey(
@@ -57,16 +57,17 @@ def _survey(
     runner = proxy(workspace)
 
     def execute(
-        scenarios: Sequence[Scenario], *, repeat: int, trace: bool, seconds: float
+        scenarios: Sequence[Scenario], *, repeat: int, trace: bool
     ) -> list[tuple[Run, Run]]:
-        versions = [table.bug, table.fix]
+        # The drivers count their own work, so this stops only a scenario that would never end.
+        versions, seconds = [table.bug, table.fix], _limits.SCENARIO_SECONDS
         runs = runner.run(versions, scenarios, repeat=repeat, trace=trace, seconds=seconds)
         return list(zip(runs[: len(scenarios)], runs[len(scenarios) :], strict=True))
 
     known = _surveys.setdefault(workspace, {})
     if workspace.runs_programs and seed not in known:
         source = seeded("survey", seed, defect.id)
-        comparer = partial(_scenarios.Comparer, execute=execute, clock=cpu_seconds)
+        comparer = partial(_scenarios.Comparer, execute=execute)
         known[seed] = _scenarios.survey(defect, table.code, workspace.read, comparer, source)
     return known.get(seed)
 
