@@ -44,8 +44,12 @@ VARIATION_RESULT_CHARACTERS = 300
 # What one cell of a grid shows, and the project's code that a grid needs.
 SHOWN_CHARACTERS = 2000
 GRID_CODE_CHARACTERS = 80_000
-# The CPU time of the cells in one defect's search for grids, without its test runner's start-up.
-GRID_SECONDS = 36
+# A step is a line of Python that runs, or about as much JavaScript. One cell's, and all those of
+# one defect's search for grids.
+CELL_STEPS = 200_000
+GRID_STEPS = 300_000_000
+# One run of variations or of grids. It stops only what would never end.
+SCENARIO_SECONDS = 120
 HARD_PROMPT_LINES = 2000
 
 # One sandboxed command of `verify`, with all the processes that it starts.
