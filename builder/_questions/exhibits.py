@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from builder._questions import excerpts, printing
 from builder._questions.case import Case, Place
-from builder._questions.expectations import Expectation, expectation_of
+from builder._questions.expectations import Expectation, can_be_searched_for, expectation_of
 from builder._questions.view import View
 from builder._records import Definition, Version
 from builder._records.exhibits import Exhibit, Listing, Profile
@@ -31,7 +31,9 @@ def exhibit_of(case: Case) -> Exhibit | None:
     if case.is_in_doubt or characters > _MOST_CHARACTERS or any(n not in _LINES for n in lines):
         return None
     expectation, references = expectation_of(case), _references(case)
-    if expectation is None or not _can_be_seen(case, references):
+    if not _says_enough(case, expectation) or can_be_searched_for(case, expectation):
+        return None
+    if not _can_be_seen(case, references):
         return None
     plain, disguised = (
         _listing(case, View(case, is_disguised=each), expectation, references)
@@ -50,6 +52,13 @@ def exhibit_of(case: Case) -> Exhibit | None:
         traits=tuple(zip(*map(_traits, versions), strict=True)),
     )
     return Exhibit(profile=profile, plain=plain, disguised=disguised)
+
+
+def _says_enough(case: Case, expectation: Expectation) -> bool:
+    if expectation.tests:
+        return case.symptom.is_complete or bool(expectation.report)
+    # A subject line says too little, and a report of several functions may be about any of them.
+    return bool(expectation.report and case.defect.symptom) and len(case.places) == 1
 
 
 def _can_be_seen(case: Case, references: list[Definition]) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from builder._privacy import scrubbed
 from builder._questions.printing import dedented, fenced
-from builder._questions.titles import without_telling_title
+from builder._questions.titles import stems_of_the_fix, without_telling_title
 from builder._records import Context, Defect, Definition, RegressionTest
 from builder._records.context import CONSTRUCTORS
 from builder._syntax.comments import without_comments
@@ -23,14 +23,18 @@ class Helpers(NamedTuple):
     is_complete: bool
 
 
-def test_listing(defect: Defect, test: RegressionTest) -> str:
-    """A test without its comments, which explain the fix, and without issue numbers."""
+def test_listing(defect: Defect, test: RegressionTest, telling: set[str] | None = None) -> str:
+    """A test without its comments, which explain the fix, and without issue numbers.
+
+    Its title goes if it has a `telling` stem: by default, any that points at the fault.
+    """
     if not test.name:
         lines = [line for line in test.text.split("\n") if not re.match(r"\s*(#|//|--) ", line)]
         name = _anonymous(PurePosixPath(test.path).name)
         return f"In `{name}`:\n" + fenced(dedented(_anonymous("\n".join(lines))))
     language = _language(defect, test.path)
-    code = without_telling_title(defect, test, without_comments(language, test.text))
+    telling = stems_of_the_fix(defect) if telling is None else telling
+    code = without_telling_title(test, without_comments(language, test.text), telling)
     return fenced(dedented(_anonymous(code)), language.name)
 
 

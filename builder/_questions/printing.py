@@ -6,7 +6,9 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from builder._records import Edit
-from builder._syntax.lines import indentation
+from builder._syntax.lines import indentation, quoted_lines
+
+_DOCSTRING = re.compile(r"""(?s)(?<=:\n) +r?("{3}|'{3}).*?\1""")
 
 
 def margin_of(lines: Sequence[str]) -> str:
@@ -15,9 +17,16 @@ def margin_of(lines: Sequence[str]) -> str:
 
 
 def dedented(code: str) -> str:
+    """White space within a long string is data, and stays."""
     lines = code.split("\n")
     margin = margin_of(lines)
-    return "\n".join(line.removeprefix(margin).rstrip() for line in lines)
+    data = quoted_lines(_DOCSTRING.sub(lambda found: "\n" * found[0].count("\n"), code))
+    own = (line for n, line in enumerate(lines) if n not in data and line[:1] != "#")
+    # A line further left may be within a kind of string that was not recognised.
+    if not all(line.startswith(margin) or not line.strip() for line in own):
+        return code
+    lines = [line if n in data else line.removeprefix(margin) for n, line in enumerate(lines)]
+    return "\n".join(line if n + 1 in data else line.rstrip() for n, line in enumerate(lines))
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -40,7 +49,10 @@ def title(symbol: str, path: str) -> str:
 def numbered(code: str, first: int) -> str:
     lines = dedented(code).split("\n")
     width = len(str(first + len(lines)))
-    return "\n".join(f"{n:>{width}} | {line}".rstrip() for n, line in enumerate(lines, first))
+    return "\n".join(
+        f"{n:>{width}} | {line}" if line else f"{n:>{width}} |"
+        for n, line in enumerate(lines, first)
+    )
 
 
 def patch(lines: Sequence[str], edits: Sequence[Edit], first: int) -> str:

@@ -37,6 +37,7 @@ class Symptom:
     is_complete: bool = False
     # Whether the fix came with other tests too, so that these may only guard what always worked.
     may_all_pass: bool = False
+    tests: tuple[RegressionTest, ...] = ()
 
     @property
     def quoted(self) -> str:
@@ -79,7 +80,8 @@ def _seen_failure(
         where = f" at {quoted(line)}" if line and _holds(listing, line) else ""
         parts += [f"It fails{where} with:", fenced(outcome_text(result.failure))]
     text = "\n\n".join(filter(None, parts))
-    return Symptom(text, scenario, _route(defect, context, test), helpers.is_complete)
+    route = _route(defect, context, test)
+    return Symptom(text, scenario, route, helpers.is_complete, tests=(test,))
 
 
 def _failing_line(table: Table, scenario: Scenario) -> str:
@@ -120,6 +122,7 @@ def _written_tests(defect: Defect, context: Context) -> Symptom | None:
         route=None if routes[wanted[0]] is None else tuple(callers),
         is_complete=bool(wanted[0].name) and helpers.is_complete and len(listings) == len(wanted),
         may_all_pass=len(listings) < len(routes),
+        tests=tuple(listings),
     )
 
 

@@ -21,10 +21,9 @@ def stems(text: str) -> set[str]:
     return {word.removesuffix("s")[:_STEM_LETTERS] for word in words(text) - _COMMON_WORDS}
 
 
-def without_telling_title(defect: Defect, test: RegressionTest, code: str) -> str:
-    """`code` is the test as it is to be shown."""
+def without_telling_title(test: RegressionTest, code: str, telling: set[str]) -> str:
+    """`code` is the test as it is to be shown, and `telling` the stems that a title must lack."""
     name = re.split(r"\.|::", test.name)[-1]
-    telling = _stems_of_the_fix(defect)
     code = _QUOTED_TITLE.sub(
         lambda title: (
             f"{title[1]}{title[2]}works{title[2]}" if stems(title[3]) & telling else title[0]
@@ -37,7 +36,8 @@ def without_telling_title(defect: Defect, test: RegressionTest, code: str) -> st
     return code
 
 
-def _stems_of_the_fix(defect: Defect) -> set[str]:
+def stems_of_the_fix(defect: Defect) -> set[str]:
+    """Those that would point at the faulty function, or at its changed lines."""
     texts = [defect.symbol]
     for site in defect.sites:
         lines = site.before.split("\n")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
@@ -10,6 +11,12 @@ from builder._records import Edit
 _LETTER = re.compile(r"\w")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TOKEN = re.compile(r"[$@]*\w+|[<>=!]=+|&&|\|\||->|=>|::|\S")
+# Short strings and comments are matched too, so that a quote in one opens nothing.
+_TEXT = re.compile(
+    r"(?s)\"{3}.*?\"{3}|'{3}.*?'{3}|\br(#+)\".*?\"\1|`[^`]*`|/\*.*?\*/"
+    r"|<<[-~<]['\"]?(\w+)[^\n]*.*?\n[ \t]*\2\b"
+    r"|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'|(?:#|//) [^\n]*"
+)
 
 
 def tokens(text: str) -> list[str]:
@@ -38,6 +45,19 @@ def words(text: str) -> set[str]:
 
 def indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+@lru_cache(maxsize=4)
+def quoted_lines(code: str) -> frozenset[int]:
+    """The lines that start inside a long string or comment, in any language."""
+    found: set[int] = set()
+    line = offset = 0
+    for text in _TEXT.finditer(code):
+        if breaks := text[0].count("\n"):
+            line += code.count("\n", offset, text.start())
+            offset = text.start()
+            found.update(range(line + 1, line + 1 + breaks))
+    return frozenset(found)
 
 
 def shared_ends(before: str, after: str) -> tuple[int, int]:

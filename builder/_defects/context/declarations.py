@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from builder._syntax.lines import indentation
+from builder._syntax.lines import indentation, quoted_lines
 from builder._syntax.outline import SourceFile, Span
 
 MOST_LINES = 120
@@ -12,12 +11,6 @@ _LONGEST_LINE = 400
 _DECLARES = re.compile(
     r"\s*(?:(?:export )?(?:class|struct|type|# *define) +(\w+)|(?:let!?|subject)\(:(\w+)\)"
     r"|(?:[\w<>\[\],.?*&]+ +)*?[$*]?(\w+)(?:\[\])?(?: *:[^=]+| [\w.*\[\]]+)? *:?=(?![=>]))"
-)
-# Short strings and comments are matched too, so that a quote in one opens nothing.
-_TEXT = re.compile(
-    r"(?s)\"{3}.*?\"{3}|'{3}.*?'{3}|\br(#+)\".*?\"\1|`[^`]*`|/\*.*?\*/"
-    r"|<<[-~<]['\"]?(\w+)[^\n]*.*?\n[ \t]*\2\b"
-    r"|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'|(?:#|//) [^\n]*"
 )
 _CONTINUES = re.compile(r"""[)\]}{"'`]|end\b""")
 
@@ -30,22 +23,9 @@ def declared_name(line: str) -> str:
     return next(filter(None, declared.groups()))
 
 
-@lru_cache(maxsize=4)
-def _quoted_lines(file: SourceFile) -> frozenset[int]:
-    """The lines that start inside a long string or comment."""
-    found: set[int] = set()
-    line = offset = 0
-    for text in _TEXT.finditer(file.text):
-        if breaks := text[0].count("\n"):
-            line += file.text.count("\n", offset, text.start())
-            offset = text.start()
-            found.update(range(line + 1, line + 1 + breaks))
-    return frozenset(found)
-
-
 def lines_in_scope(file: SourceFile, span: Span) -> Iterator[int]:
     """The lines that start a statement in a block around a span, the nearest first."""
-    lines, quoted = file.lines, _quoted_lines(file)
+    lines, quoted = file.lines, quoted_lines(file.text)
     for numbers in (range(span.start - 1, -1, -1), range(span.end, len(lines))):
         depth = len(indentation(lines[span.start]))
         for number in numbers:
@@ -57,7 +37,7 @@ def lines_in_scope(file: SourceFile, span: Span) -> Iterator[int]:
 
 
 def statement_at(file: SourceFile, start: int) -> str:
-    lines, quoted = file.lines, _quoted_lines(file)
+    lines, quoted = file.lines, quoted_lines(file.text)
     depth, end = len(indentation(lines[start])), start + 1
     while end < len(lines) and end - start <= MOST_LINES:
         line = lines[end]
