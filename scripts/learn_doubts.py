@@ -27,7 +27,7 @@ from builder._defects.doubts import (
 from builder._defects.drops import DroppedError
 from builder._defects.isolate import source_files
 from builder._defects.places import changed_places
-from builder._defects.tangles import require_one_small_fix
+from builder._defects.small_fix import require_one_small_fix
 from builder._fixes import judge
 from builder._history import open_repository
 

@@ -6,7 +6,7 @@ A fix often names a value that it now needs twice, or parts a declaration from i
 import re
 from collections import defaultdict
 
-from builder._defects.untangle import Fix
+from builder._defects.cleanup import Fix
 from builder._syntax.canonical import shape
 from builder._syntax.lines import added_lines, tokens
 from builder._syntax.scopes import bound_names

@@ -21,6 +21,8 @@ WEIGHTS_FILE = Path(__file__).with_name("doubts.json")
 # The least estimated chance of a real bug with the right lines. A test pins down the behaviour
 # that a question asks about, whatever the commit was meant as; without one, more is demanded.
 CLEAR_WITH_TEST, CLEAR_WITHOUT_TEST = 0.5, 0.72
+# The same from the message alone, for a fix that waits for its tests.
+_CLEAR_ONCE_PROVED = 0.75
 
 _CLAIMS_BUG = re.compile(r"(?i)\b(?:fix|bug|hotfix)")
 _OF_BUILD = re.compile(
@@ -95,16 +97,20 @@ def doubts_about(
     }
 
 
-def once_proved(doubts: dict[str, float]) -> dict[str, float]:
-    """Without the signs that a commit holds more than the fix, which its tests have answered."""
-    return doubts | dict.fromkeys(("no_test", "tidying", "many_lines", "scattered"), 0.0)
+def is_worth_proving(commit: Commit, certainty: float) -> bool:
+    """Runs answer every doubt but one: whether the behaviour that changed was a bug."""
+    doubts = message_doubts(commit, certainty) | {"no_test": 0.0, "tidying": 0.0}
+    return _chance(doubts) >= _CLEAR_ONCE_PROVED
 
 
 def is_clear_bug(doubts: dict[str, float]) -> bool:
+    return _chance(doubts) >= (CLEAR_WITHOUT_TEST if doubts["no_test"] else CLEAR_WITH_TEST)
+
+
+def _chance(doubts: dict[str, float]) -> float:
     weights = _weights()
     weighed = sum(weights.signs[sign] * strength for sign, strength in doubts.items())
-    least = CLEAR_WITHOUT_TEST if doubts["no_test"] else CLEAR_WITH_TEST
-    return weights.bias + weighed >= math.log(least / (1 - least))
+    return 1 / (1 + math.exp(-weights.bias - weighed))
 
 
 def require_clear_bug(doubts: dict[str, float]) -> None:

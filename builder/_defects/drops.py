@@ -28,6 +28,7 @@ DROP_REASONS = {
 SEPARABLE = frozenset(
     {"too_many_files", "adds_or_removes_files", "outside_function", "adds_or_removes_functions"}
     | {"too_many_functions", "change_too_large", "doubtful", "tangled"}
+    | {"function_too_long", "unparsable"}
 )
 
 

@@ -1,8 +1,9 @@
 """Finds the functions that a commit changed in one file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from builder._defects.constants import constants_at
 from builder._defects.drops import DroppedError
 from builder._records import Edit, FileChange, Objects, Site
 from builder._syntax.languages import language_of
@@ -25,10 +26,10 @@ class FunctionChanges:
 
 
 class ChangedFile:
-    """Both versions of a file in a known language."""
+    """Both versions of a file in a known language. `with_constants` counts those as functions."""
 
-    def __init__(self, change: FileChange, objects: Objects) -> None:
-        self.change = change
+    def __init__(self, change: FileChange, objects: Objects, with_constants: bool = False) -> None:
+        self.change, self._with_constants = change, with_constants
         old, new = (objects.read(blob) if blob else b"" for blob in (change.old_blob, change.blob))
         if old is None or new is None:
             raise DroppedError("file_too_large", change.path)
@@ -52,9 +53,24 @@ class ChangedFile:
         return [range(hunk.start, hunk.end) for hunk in self.hunks], added_lines(self.hunks)
 
     @cached_property
+    def _plain_outlines(self) -> tuple[Outline, Outline]:
+        return _outline(self.before, self._ranges[0]), _outline(self.after, self._ranges[1])
+
+    @cached_property
+    def constants(self) -> tuple[list[Span], list[Span]]:
+        """Of both versions, around the hunks."""
+        sides = zip((self.before, self.after), self._plain_outlines, self._ranges, strict=True)
+        old, new = (list(constants_at(f, outline, _near(f, r))) for f, outline, r in sides)
+        return old, new
+
+    @cached_property
     def outlines(self) -> tuple[Outline, Outline]:
         """Of both versions, around the hunks."""
-        return _outline(self.before, self._ranges[0]), _outline(self.after, self._ranges[1])
+        if not self._with_constants:
+            return self._plain_outlines
+        sides = zip(self._plain_outlines, self.constants, strict=True)
+        old, new = (replace(outline, spans=outline.spans + more) for outline, more in sides)
+        return old, new
 
     @property
     def adds_tests(self) -> bool:
@@ -108,10 +124,14 @@ class ChangedFile:
 
 
 def _outline(file: SourceFile, ranges: list[range]) -> Outline:
+    return file.outline(_near(file, ranges))
+
+
+def _near(file: SourceFile, ranges: list[range]) -> set[int]:
     """Takes in the line before each range too, where the other version may have a function."""
     near = {line for lines in ranges for line in (lines or [lines.start - 1, lines.start])}
     near |= {lines.start - 1 for lines in ranges}
-    return file.outline({line for line in near if 0 <= line < len(file.lines)})
+    return {line for line in near if 0 <= line < len(file.lines)}
 
 
 def _imported(file: SourceFile, outline: Outline, ranges: list[range]) -> set[str]:

@@ -1,20 +1,17 @@
-"""A tangled fix as separate hunks, so that its tests can say which of them mend the bug."""
+"""Cuts the change to a file into hunks that can be applied apart from one another."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
-from builder import _limits
-from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
-from builder._defects.isolate import changed_sources, defect_of, require_clear_fix
-from builder._defects.places import Place, changed_places
-from builder._defects.regression import regression_tests
-from builder._records import Commit, Defect, Edit, FileChange, Objects
-from builder._syntax import file_role
-from builder._syntax.lines import added_lines
-from builder._syntax.outline import Outline
+from builder._syntax.lines import added_lines, has_word, line_hunks
+from builder._syntax.outline import Outline, SourceFile, Span
+
+_NAME = re.compile(r"[^\W\d]\w*")
+# So many lines that are replaced one for one can be chosen one by one.
+_SINGLE_LINES = 3
 
 
 class Hunk(NamedTuple):
@@ -22,164 +19,143 @@ class Hunk(NamedTuple):
     # Its lines in the file before the commit, and after it.
     old: range
     new: range
-    # The function that holds it, or "".
+    # An inert hunk holds only comments, or the tests that stand in a source file.
+    kind: Literal["code", "import", "inert"]
+    # The function or constant that it changes, or "".
     symbol: str
+    # The names in its code, before and after.
+    old_names: frozenset[str]
+    new_names: frozenset[str]
+    # What it imports or defines, and what it no longer does.
+    brings: frozenset[str] = frozenset()
+    removes: frozenset[str] = frozenset()
 
 
-# Stands for all that the commit did to other files: data, and sources that came or went.
-_REST = Hunk("", range(0), range(0), "")
-Chosen = frozenset[Hunk]
+def names_in(text: str) -> frozenset[str]:
+    return frozenset(_NAME.findall(text))
 
 
-class TangledFix:
-    """Raises DroppedError if no choice of the commit's hunks could be a defect."""
+class _Side:
+    """One version of a file as rows. Each changed definition is one row, so none is cut across."""
 
-    def __init__(self, commit: Commit, objects: Objects, repo: str) -> None:
-        self._commit, self._objects, self._repo = commit, objects, repo
-        changes = [change for change in changed_sources(commit) if change.blob and change.old_blob]
-        files = [ChangedFile(change, objects) for change in changes]
-        self._files = {file.change.path: file for file in files if not file.after.is_generated}
-        self._others = [
-            change
-            for change in commit.changes
-            if change.path not in self._files and file_role(change.path) != "test"
-        ]
-        # Comments, and the tests that stand in a source file, are in every version.
-        self._always: list[Hunk] = []
-        self._hunks: list[Hunk] = []
-        for file in self._files.values():
-            for hunk, is_inert in _hunks_of(file):
-                (self._always if is_inert else self._hunks).append(hunk)
-        if not any(hunk.symbol for hunk in self._hunks):
-            raise DroppedError("outside_function")
-        if len(self._hunks) > _limits.TANGLED_HUNKS:
-            raise DroppedError("change_too_large")
+    def __init__(
+        self, file: SourceFile, outline: Outline, lasting: list[Span], own: list[Span], tag: str
+    ) -> None:
+        self.file, self.outline, self.own = file, outline, own
+        whole = {span.start: (span.end, f"\0{tag} {span.start}") for span in own}
+        whole |= {span.start: (span.end, f"\0{number}") for number, span in enumerate(lasting)}
+        self.rows: list[str] = []
+        self._starts = [0]
+        while (line := self._starts[-1]) < len(file.lines):
+            # A formatter aligns the neighbours of a new field anew.
+            end, row = whole.get(line) or (line + 1, re.sub(r"(?<=\S)\s+", " ", file.lines[line]))
+            self.rows.append(row)
+            self._starts.append(end)
 
-    def stand_in(self) -> Defect:
-        """As much of a defect as is needed to set up the project and find the tests."""
-        files = sorted(self._files.values(), key=lambda file: not file.functions.pairs)
-        sites = [file.site(*pair) for file in files for pair in file.functions.pairs]
-        if not sites:
-            raise DroppedError("outside_function")
-        return Defect(
-            **dict.fromkeys(("id", "kind", "fixed_at", "license", "fingerprint", "symptom"), ""),  # type: ignore[arg-type]
-            **{name: getattr(sites[0], name) for name in sites[0].__struct_fields__},
-            language=files[0].language.name,
-            repo=self._repo,
-            commit=self._commit.id,
-            parent=self._commit.parents[0],
-            evidence=(),
-            other_sites=tuple(sites[1:]),
-            tests=regression_tests(self._commit, self._objects, files),
-        )
+    def lines_of(self, start: int, end: int) -> range:
+        return range(self._starts[start], self._starts[end])
 
-    def files_with(self, chosen: Chosen) -> dict[str, bytes | None]:
-        """What turns the commit's files into its parent's with only these hunks applied."""
-        files: dict[str, bytes | None] = {path: self._text(path, chosen) for path in self._files}
-        for change in () if _REST in chosen else self._others:
-            content = self._objects.read(change.old_blob) if change.old_blob else None
-            if content is not None or not change.old_blob:
-                files |= {change.path: None, change.old_path: content}
-        return files
+    def kind_of(self, line: int) -> str:
+        text = self.file.lines[line].strip()
+        # Attributes and pragmas are marked as imports too.
+        if line in self.outline.imports and text and text[0] not in "#@":
+            return "import"
+        return "code" if text and line not in self.outline.inert else "inert"
 
-    def needed(self, passes: Callable[[Chosen], bool]) -> Chosen:
-        """Hunks that pass, of which none can be left out. Whole functions are left out first."""
-        chosen = frozenset([*self._hunks, *[_REST] * bool(self._others)])
-        functions: dict[object, set[Hunk]] = {}
-        for hunk in self._hunks:
-            functions.setdefault((hunk.path, hunk.symbol or hunk.old), set()).add(hunk)
-        # An import or a helper can go only after the code that uses it.
-        groups = sorted(functions.values(), key=lambda group: not next(iter(group)).symbol)
-        groups += [{_REST}]
-        for trials in (groups, [*groups, *({hunk} for hunk in self._hunks)], groups):
-            for group in trials:
-                rest = chosen - group
-                if rest != chosen and any(hunk.symbol for hunk in rest) and passes(rest):
-                    chosen = rest
-        return chosen
+    def trimmed(self, lines: range) -> range:
+        """Without the inert lines at either end."""
+        code = [line for line in lines if self.kind_of(line) != "inert"]
+        return range(code[0], code[-1] + 1) if code else range(lines.start, lines.start)
 
-    def defect(self, chosen: Chosen, certainty: float) -> Defect:
-        """The defect that these hunks mend. Raises DroppedError if they are no one small fix."""
-        if _REST in chosen:
-            raise DroppedError("outside_function", "the tests need a change to another file")
-        paths = sorted({hunk.path for hunk in chosen})
-        objects = _Texts({path: self._text(path, chosen) for path in paths}, self._objects)
-        files = [ChangedFile(replace(self._files[p].change, blob=p), objects) for p in paths]
-        try:
-            places = [self._in_the_commit(place) for place in changed_places(files)]
-            require_clear_fix(self._commit, files, places, certainty, is_proved=True)
-            defect = defect_of(self._commit, self._objects, self._repo, files, places)
-        finally:
-            for file in files:
-                file.forest.close()
-        tests = regression_tests(self._commit, self._objects, list(self._files.values()))
-        return replace(defect, evidence=(*defect.evidence, "untangled"), tests=tests)
+    def names(self, lines: range) -> frozenset[str]:
+        code = (self.file.lines[line] for line in lines if self.kind_of(line) != "inert")
+        return names_in("\n".join(code))
 
-    def _in_the_commit(self, place: Place) -> Place:
-        """A site's `after` is the function as the whole commit left it."""
-        file = self._files[place.site.after_path]
-        for site in (file.site(*pair) for pair in file.functions.pairs):
-            if (site.start_line, site.before) == (place.site.start_line, place.site.before):
-                site = replace(site, lines=place.site.lines, edits=place.site.edits)
-                return Place(site, place.name, place.fix)
-        raise DroppedError("tangled", f"{place.site.symbol} changed with the code around it")
+    def defined(self, lines: range, other: "_Side") -> frozenset[str]:
+        """The functions in these lines, and the names beside them that the other side lacks."""
+        spans = [span for span in self.own if span.start in lines]
+        beside = (n for n in lines if not any(span.start <= n < span.end for span in spans))
+        names = {name for line in beside for name in self.names(range(line, line + 1))}
+        fresh = {name for name in names if not has_word(name, other.file.text)}
+        return frozenset(fresh | {span.name for span in spans})
 
-    def _text(self, path: str, chosen: Chosen) -> bytes:
-        """Spliced as bytes, which keeps the file's encoding and line ends."""
-        change: FileChange = self._files[path].change
-        old, new = (
-            (self._objects.read(blob) or b"").split(b"\n")
-            for blob in (change.old_blob, change.blob)
-        )
-        hunks = [hunk for hunk in (*chosen, *self._always) if hunk.path == path]
-        for hunk in sorted(hunks, key=lambda hunk: -hunk.new.start - hunk.old.start):
-            old[hunk.old.start : hunk.old.stop] = new[hunk.new.start : hunk.new.stop]
-        return b"\n".join(old)
+    def are_whole(self, lines: range) -> bool:
+        """Whether each line closes the brackets that it opens."""
+        texts = (self.file.lines[line] for line in lines)
+        return all(sum(map(text.count, "({")) == sum(map(text.count, ")}")) for text in texts)
 
 
-class _Texts:
-    """A repository's objects, and texts that are read by their paths."""
-
-    def __init__(self, texts: Mapping[str, bytes], objects: Objects) -> None:
-        self._texts, self._objects = texts, objects
-
-    def read(self, blob: str) -> bytes | None:
-        return self._texts[blob] if blob in self._texts else self._objects.read(blob)
-
-    def files(self, commit: str) -> Mapping[str, str]:
-        return self._objects.files(commit)
+def hunks_of(file: ChangedFile) -> list[Hunk]:
+    """In the order of the file."""
+    return list(_Cutter(file).hunks())
 
 
-def _hunks_of(file: ChangedFile) -> Iterator[tuple[Hunk, bool]]:
-    """Each hunk, and whether it is inert."""
-    sides = list(zip((file.before, file.after), file.outlines, strict=True))
-    lasting = {span.symbol for span, _ in file.functions.pairs}
-    for edit, added in zip(file.hunks, added_lines(file.hunks), strict=True):
-        for ranges in _pieces(edit, added):
-            code = [
-                (outline, line)
-                for (source, outline), lines in zip(sides, ranges, strict=True)
-                for line in lines
-                if _is_code(source.lines[line], line, outline)
-            ]
-            symbols = (
-                span.symbol
-                for outline, line in code
-                for span in outline.spans
-                if span.start <= line < span.end and span.symbol in lasting
+class _Cutter:
+    def __init__(self, file: ChangedFile) -> None:
+        found, (old, new) = file.functions, file.outlines
+        self._path, self._pairs = file.change.path, found.pairs
+        self._old = _Side(file.before, old, [p[0] for p in found.pairs], found.removed, "old")
+        self._new = _Side(file.after, new, [p[1] for p in found.pairs], found.added, "new")
+
+    def hunks(self) -> Iterator[Hunk]:
+        old, new = self._old, self._new
+        edits, done = line_hunks(old.rows, new.rows), 0
+        for edit, added in zip(edits, added_lines(edits), strict=True):
+            yield from self._in_rows(old.rows[done : edit.start])
+            lines = old.lines_of(edit.start, edit.end), new.lines_of(added.start, added.stop)
+            yield from self._between_definitions(*lines)
+            done = edit.end
+        yield from self._in_rows(old.rows[done:])
+
+    def _in_rows(self, rows: list[str]) -> Iterator[Hunk]:
+        for before, after in (self._pairs[int(row[1:])] for row in rows if row[:1] == "\0"):
+            edits = line_hunks(
+                self._old.file.lines[before.start : before.end],
+                self._new.file.lines[after.start : after.end],
             )
-            yield Hunk(file.change.path, *ranges, next(symbols, "")), not code
+            for edit, added in zip(edits, added_lines(edits), strict=True):
+                old = range(before.start + edit.start, before.start + edit.end)
+                new = range(after.start + added.start, after.start + added.stop)
+                is_single = len(old) == len(new) <= _SINGLE_LINES
+                pieces = zip(_each(old), _each(new), strict=True) if is_single else [(old, new)]
+                yield from (self._hunk(*piece, before.symbol) for piece in pieces)
+
+    def _between_definitions(self, old: range, new: range) -> Iterator[Hunk]:
+        """What is taken out and what is put in are parted, unless one is a form of the other."""
+        whole = self._hunk(old, new)
+        if whole.kind == "import":
+            is_one = bool(whole.old_names & whole.new_names)
+            is_one |= not (self._old.are_whole(old) and self._new.are_whole(new))
+        else:
+            sides = ((self._old, old), (self._new, new))
+            has_definitions = any(span.start in lines for side, lines in sides for span in side.own)
+            is_one = bool(whole.old_names and whole.new_names) and not has_definitions
+        if is_one or whole.kind == "inert":
+            yield whole
+            return
+        for lines in self._pieces(self._old, old, whole):
+            yield self._hunk(lines, new[:0])
+        for lines in self._pieces(self._new, new, whole):
+            yield self._hunk(range(old.stop, old.stop), lines)
+
+    def _pieces(self, side: _Side, lines: range, whole: Hunk) -> list[range]:
+        if whole.kind == "import":
+            return _each(lines)
+        code = side.trimmed(lines)
+        cuts = pairwise([lines.start, code.start, code.stop, lines.stop])
+        return [range(start, end) for start, end in cuts if start < end]
+
+    def _hunk(self, old: range, new: range, symbol: str = "") -> Hunk:
+        kinds = {*map(self._old.kind_of, old), *map(self._new.kind_of, new)} - {"inert"}
+        before, after = self._old.names(old), self._new.names(new)
+        hunk = Hunk(self._path, old, new, "code" if kinds else "inert", symbol, before, after)
+        if symbol or not kinds or (before and after and "code" in kinds):
+            return hunk
+        if "code" not in kinds:
+            return hunk._replace(kind="import", brings=after - before, removes=before - after)
+        brings, removes = self._new.defined(new, self._old), self._old.defined(old, self._new)
+        return hunk._replace(brings=brings, removes=removes)
 
 
-def _pieces(edit: Edit, added: range) -> list[tuple[range, range]]:
-    """Lines that are replaced one for one can be chosen one by one."""
-    removed = range(edit.start, edit.end)
-    if len(removed) != len(added) or len(added) > 3:
-        return [(removed, added)]
-    pairs = zip(removed, added, strict=True)
-    return [(range(old, old + 1), range(new, new + 1)) for old, new in pairs]
-
-
-def _is_code(text: str, line: int, outline: Outline) -> bool:
-    is_import = line in outline.imports and text[:1].isalpha()
-    return is_import or (bool(text.strip()) and line not in outline.inert)
+def _each(lines: range) -> list[range]:
+    return [range(line, line + 1) for line in lines]

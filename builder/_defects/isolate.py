@@ -6,20 +6,14 @@ from msgspec.structs import replace
 
 from builder import _limits
 from builder._defects.bystanders import lines_at_fault
-from builder._defects.doubts import (
-    doubts_about,
-    is_clear_bug,
-    message_doubts,
-    once_proved,
-    require_clear_bug,
-)
+from builder._defects.doubts import doubts_about, is_worth_proving, require_clear_bug
 from builder._defects.drops import SEPARABLE, DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.kinds import KINDS, kind_of
 from builder._defects.places import Place, changed_places
 from builder._defects.regression import regression_tests
+from builder._defects.small_fix import require_one_small_fix
 from builder._defects.symptom import symptom_of, topic_of
-from builder._defects.tangles import require_one_small_fix
 from builder._records import Commit, Defect, FileChange, Isolation, Objects, Site, digest, timestamp
 from builder._syntax.canonical import shape
 from builder._syntax.languages import file_role
@@ -54,7 +48,8 @@ def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -
             raise DroppedError(reason)
         files = source_files(commit, objects)
         places = changed_places(files)
-        require_clear_fix(commit, files, places, certainty)
+        require_one_small_fix(files, places, commit.message)
+        require_clear_bug(doubts_about(commit, files, places, certainty))
     except DroppedError as drop:
         may_wait = drop.reason in SEPARABLE and _is_worth_running(commit, files, certainty)
         return Isolation(
@@ -70,18 +65,6 @@ def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -
             file.forest.close()
 
 
-def require_clear_fix(
-    commit: Commit,
-    files: list[ChangedFile],
-    places: list[Place],
-    certainty: float,
-    is_proved: bool = False,
-) -> None:
-    require_one_small_fix(files, places, commit.message, is_proved)
-    doubts = doubts_about(commit, files, places, certainty)
-    require_clear_bug(once_proved(doubts) if is_proved else doubts)
-
-
 def may_be_untangled(commit: Commit) -> bool:
     """Whether its paths leave hope that its tests can single out a fix."""
     sources = changed_sources(commit)
@@ -94,11 +77,10 @@ def _changes_tests(commit: Commit) -> bool:
 
 
 def _is_worth_running(commit: Commit, files: list[ChangedFile], certainty: float) -> bool:
-    if not is_clear_bug(once_proved(message_doubts(commit, certainty))):
+    has_test = may_be_untangled(commit) or any(file.adds_tests for file in files)
+    if not has_test or not is_worth_proving(commit, certainty):
         return False
-    if len(files) == 1 and not files[0].functions.pairs:
-        return False
-    return may_be_untangled(commit) or any(file.adds_tests for file in files)
+    return not files or any(file.functions.pairs or file.constants[0] for file in files)
 
 
 def _adds_doctest(commit: Commit, objects: Objects, files: list[ChangedFile]) -> bool:

@@ -8,9 +8,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from builder import _limits
+from builder._defects.cleanup import Fix, without_cleanup
 from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
-from builder._defects.untangle import Fix, untangle
 from builder._records import Site
 from builder._syntax.canonical import shape
 from builder._syntax.changes import Change
@@ -54,7 +54,7 @@ def changed_places(files: list[ChangedFile]) -> list[Place]:
     places: list[Place] = []
     for file in files:
         for before, after in file.functions.pairs:
-            places += filter(None, [_place(file, before, after)])
+            places += filter(None, [place_of(file, before, after)])
             if len(places) > _limits.FIX_FUNCTIONS:
                 raise DroppedError("too_many_functions")
     if not places:
@@ -78,7 +78,8 @@ def _why_no_place(files: list[ChangedFile]) -> str:
     )
 
 
-def _place(file: ChangedFile, before: Span, after: Span) -> Place | None:
+def place_of(file: ChangedFile, before: Span, after: Span) -> Place | None:
+    """None if the two versions behave alike."""
     site = file.site(before, after)
     if site.before == site.after:
         return None
@@ -87,7 +88,7 @@ def _place(file: ChangedFile, before: Span, after: Span) -> Place | None:
     old, new = (file.forest.parse(file.language, text) for text in (site.before, site.after))
     if old is None or new is None or old.unparsed != new.unparsed:
         raise DroppedError("unparsable", before.symbol)
-    fix = untangle(old, new, file.forest)
+    fix = without_cleanup(old, new, file.forest)
     if fix is None:
         return None
     lines = tuple(site.start_line + line for line in fix.faulty_lines)

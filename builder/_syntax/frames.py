@@ -34,6 +34,9 @@ def framed(language: Language, text: str) -> Frame:
         if not tree.has_error and (frame := _read(language, text, *tried[-1])).function:
             return frame
     frames = [_read(language, text, *each) for each in tried]
+    for frame in frames:
+        if not frame.errors and (constant := _constant(language, text, frame)):
+            return frame._replace(function=constant)
     return min(
         frames, key=lambda frame: (bool(frame.errors), not frame.function, len(frame.errors))
     )
@@ -63,6 +66,19 @@ def _read(
         if is_cut_short or len(errors) > _MOST_UNPARSED_LINES:
             function = None
     return Frame(opening, closing, tree, captures, function, errors)
+
+
+def _constant(language: Language, text: str, frame: Frame) -> tree_sitter.Node | None:
+    """The declaration that is the whole text, which stands for a function."""
+    first = frame.opening.count("\n")
+    last = first + text.rstrip().count("\n")
+    nodes = [frame.tree]
+    for node in nodes:
+        if node.start_point.row <= first and node.end_point.row >= last:
+            if node.type in language.settings.constants and node.start_point.row == first:
+                return node
+            nodes += node.named_children
+    return None
 
 
 def _size(node: tree_sitter.Node) -> int:

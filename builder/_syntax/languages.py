@@ -64,6 +64,7 @@ class Settings(_Table, frozen=True, kw_only=True):
     ignored: str = ""
     stand_ins: tuple[tuple[str, str], ...] = ()
     callback_hosts: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()
     landmarks: str = ""
     long_quotes: tuple[str, ...] = ()
 

@@ -47,9 +47,17 @@ def test_only_the_hunks_that_a_test_needs_are_at_fault(tmp_path, before, fix):
     assert {"untangled", "fail_to_pass"} <= set(defect.evidence)
 
 
-def test_a_fix_that_needs_a_change_outside_its_function_stays_dropped(tmp_path):
-    before = "STEP = 0\n\n\n" + FAULTY
-    after = "STEP = 1\n\n\n" + FAULTY.replace("len(items)", "len(items) - STEP")
+def test_a_constant_can_be_at_fault(tmp_path):
+    code = "STEP = 0\n\n\n" + FAULTY.replace("len(items)", "len(items) - STEP")
+    repository = mined(tmp_path, {"paging.py": code}, {"paging.py": code.replace("= 0", "= 1")})
+    _, [defect] = verified(repository)
+    assert (defect.symbol, defect.before, defect.lines) == ("STEP", "STEP = 0", (1,))
+    assert {"in_constant", "fail_to_pass"} <= set(defect.evidence)
+
+
+def test_a_fix_that_needs_a_statement_outside_its_function_stays_dropped(tmp_path):
+    before = "STEPS = []\nSTEPS.append(0)\n\n\n" + FAULTY
+    after = before.replace("(0)", "(1)").replace("len(items)", "len(items) - STEPS[0]")
     repository = mined(tmp_path, {"paging.py": before}, {"paging.py": after})
     outcome, defects = verified(repository)
     assert (outcome.tangled, outcome.untangled, defects) == (1, 0, [])

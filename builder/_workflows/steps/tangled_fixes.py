@@ -1,17 +1,19 @@
 """On a worker: runs a tangled fix's tests to find the hunks that they need, and proves those."""
 
 import re
-from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from builder import _execution
 from builder._defects.drops import DROP_REASONS, DroppedError
-from builder._defects.hunks import Chosen, TangledFix
+from builder._defects.needed_hunks import Bug, Tests, bugs_in, fewest_hunks
+from builder._defects.tangled_fix import Chosen, TangledFix
 from builder._errors import BuilderError
 from builder._execution import SetupError, Workspace
 from builder._execution.ecosystem import Selection
+from builder._execution.reports import Report
 from builder._history import defect_license, open_repository
 from builder._records import Defect, Proof, Recipe, digest
 from builder._records.runs import Table
@@ -21,7 +23,7 @@ from builder._workflows.steps import examination
 from builder._workflows.steps.proofs import Job, environments_folder, opened, prove_defect, setup_of
 
 # Raise this when the same tests would choose other hunks.
-_VERSION = 1
+_VERSION = 2
 
 
 class Attempt(NamedTuple):
@@ -54,7 +56,7 @@ def untangle(
             [commit] = repository.read_commits([(tangle.commit, "", 0)])
             fix = TangledFix(commit, repository, tangle.repo)
             with opened(job(fix.stand_in()), environments) as (workspace, _):
-                defect, mended = _Search(fix, workspace, tangle.certainty).run()
+                defect, mended = _Search(fix, workspace).run()
             defect = replace(defect, license=defect_license(repository, defect))
     except DroppedError as drop:
         return Attempt(_in_words(drop))
@@ -75,55 +77,55 @@ def _in_words(drop: DroppedError) -> str:
 
 
 class _Search:
-    def __init__(self, fix: TangledFix, workspace: Workspace, certainty: float) -> None:
-        self._fix, self._workspace, self._certainty = fix, workspace, certainty
-        self._results: dict[tuple[Chosen | None, str], frozenset[str]] = {}
+    def __init__(self, fix: TangledFix, workspace: Workspace) -> None:
+        self._fix, self._workspace = fix, workspace
+        self._reports: dict[tuple[Chosen, str], Report] = {}
 
-    def run(self) -> tuple[Defect, frozenset[str]]:
+    def run(self) -> tuple[Defect, Tests]:
         """The defect, and the tests that pass once it alone is mended."""
         error: Exception = _StillTangledError("no test passes after the fix")
         for selection in self._workspace.runner.selections():
-            if not (fixed := self._passing(None, selection)):
+            passing = partial(self._passing, selection)
+            if not (fixed := passing(self._fix.whole)):
                 continue
             error = _StillTangledError("no test fails before the fix")
-            if failing := sorted(fixed - self._passing(frozenset(), selection)):
-                for wanted in _aims(failing):
+            if failing := fixed - passing(frozenset()):
+                for bug in bugs_in(self._fix, failing, passing):
                     try:
-                        return self._mend(selection, wanted, set(failing).difference(wanted))
+                        return self._isolate(selection, bug, failing)
                     except DroppedError as drop:
                         error = drop
                 break
         raise error
 
-    def _mend(
-        self, selection: Selection, wanted: Sequence[str], ignored: set[str]
-    ) -> tuple[Defect, frozenset[str]]:
-        needed = self._passing(None, selection) - ignored
-        chosen = self._fix.needed(lambda some: needed <= self._passing(some, selection))
-        defect = self._fix.defect(chosen, self._certainty)
+    def _isolate(self, selection: Selection, bug: Bug, failing: Tests) -> tuple[Defect, Tests]:
+        files = Selection(files=selection.files)
+        chosen = fewest_hunks(self._fix, bug, partial(self._passing, selection))
+        defect = self._fix.defect(chosen)
         # Half of a change can satisfy the new test and break the ones beside it.
-        whole = Selection(files=selection.files)
-        broken = self._passing(None, whole) - self._passing(chosen, whole)
-        if broken and broken & self._passing(frozenset(), whole):
-            raise DroppedError("tangled")
-        if ignored:
+        if self._breaks(files, chosen, failing):
+            if self._breaks(files, bug.hunks, failing):
+                raise DroppedError("tangled")
+            chosen = fewest_hunks(self._fix, bug, partial(self._passing, files))
+            defect = self._fix.defect(chosen)
+        if not failing <= self._passing(selection, chosen):
             # The message and the other tests may be about another of the commit's bugs.
-            names = " ".join(wanted)
+            names = " ".join(bug.tests)
             tests = [t for t in defect.tests if re.split(r"\.|::", t.name)[-1] in names]
             defect = replace(defect, symptom="", topic="", tests=tuple(tests) or defect.tests)
-        return defect, self._passing(chosen, whole) | self._passing(chosen, selection)
+        return defect, self._passing(files, chosen) | self._passing(selection, chosen)
 
-    def _passing(self, chosen: Chosen | None, selection: Selection) -> frozenset[str]:
-        """The tests that pass with these hunks, or with the whole commit."""
-        if (key := (chosen, digest(selection))) not in self._results:
-            files = {} if chosen is None else self._fix.files_with(chosen)
-            self._results[key] = frozenset(self._workspace.report(files, selection).names("passed"))
-        return self._results[key]
+    def _breaks(self, files: Selection, chosen: Chosen, failing: Tests) -> bool:
+        """Whether a test fails with these hunks that passes with none and with all."""
+        suspects = set(self._report(files, chosen).names("failed", "hung")) - failing
+        for end in (frozenset(), self._fix.whole):
+            suspects = suspects and suspects & self._passing(files, end)
+        return bool(suspects)
 
+    def _passing(self, selection: Selection, chosen: Chosen) -> Tests:
+        return frozenset(self._report(selection, chosen).names("passed"))
 
-def _aims(failing: list[str]) -> Iterator[list[str]]:
-    """All the tests. A commit may mend several bugs, so then the first and the last alone."""
-    yield failing
-    if len(failing) > 1:
-        yield failing[:1]
-        yield failing[-1:]
+    def _report(self, selection: Selection, chosen: Chosen) -> Report:
+        if (key := (chosen, digest(selection))) not in self._reports:
+            self._reports[key] = self._workspace.report(self._fix.files_with(chosen), selection)
+        return self._reports[key]

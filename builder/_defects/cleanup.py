@@ -35,7 +35,7 @@ class Fix:
     changes: list[Change]
 
 
-def untangle(before: Function, after: Function, forest: Forest) -> Fix | None:
+def without_cleanup(before: Function, after: Function, forest: Forest) -> Fix | None:
     """None if the two versions behave alike."""
     written = line_hunks(before.lines, after.lines)
     if not _plainly_matter(written, before, after) and behaviour(before) == behaviour(after):
