@@ -42,8 +42,7 @@ def verified(repository):
 )
 def test_only_the_hunks_that_a_test_needs_are_at_fault(tmp_path, before, fix):
     _, [defect] = verified(mined(tmp_path, before, fix))
-    expected = ("greet", (7,)) if "tests/test_paging.py" in fix else ("last", (2,))
-    assert ((defect.symbol, defect.lines), defect.other_sites) == (expected, ())
+    assert (defect.symbol, defect.lines, defect.other_sites) == ("last", (2,), ())
     assert {"untangled", "fail_to_pass"} <= set(defect.evidence)
 
 
