@@ -71,6 +71,9 @@ SANDBOX_MEMORY_BYTES = 4_000_000_000
 SANDBOX_DISK_BYTES = 4_000_000_000
 SANDBOX_OUTPUT_BYTES = 20_000_000
 SANDBOX_PROCESSES = 500
+# The cache of environments, and the free space below which even recent ones are removed.
+ENVIRONMENTS_BYTES = 20_000_000_000
+SPARE_DISK_BYTES = 4_000_000_000
 # What the proof of one defect records.
 PROOF_TESTS = 50
 FAILURE_CHARACTERS = 2000

@@ -1,5 +1,6 @@
 """Installed dependencies, built once and kept by a digest of what they were built from."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from builder import _limits
-from builder._execution import sandbox
+from builder._execution import eviction, sandbox
 from builder._execution.errors import InstallError
 from builder._execution.failures import last_words
 from builder._execution.network import run_online
@@ -27,12 +28,12 @@ class Environments:
     started: float = field(default_factory=time.time)
     # The CPU time of each installation made through this object.
     seconds: list[float] = field(default_factory=list)
+    _held: dict[Path, int] = field(default_factory=dict)
 
     def get(self, key: Sequence[object], build: Callable[[Path], None]) -> Path:
         """The folder that `build` filled, now or in an earlier run."""
-        target = self.folder / digest(_LAYOUT, *key)
+        target = self._hold(digest(_LAYOUT, *key))
         complete, failed = target.with_suffix(".complete"), target.with_suffix(".failed")
-        self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if complete.exists() and target.is_dir():
                 return target
@@ -62,8 +63,8 @@ class Environments:
 
         A project's code can write to it too, so the key should name the repository.
         """
-        target = self.folder / f"cache-{digest(_LAYOUT, *key)}"
-        target.mkdir(parents=True, exist_ok=True)
+        target = self._hold(f"cache-{digest(_LAYOUT, *key)}")
+        target.mkdir(exist_ok=True)
         return target
 
     @contextmanager
@@ -72,6 +73,23 @@ class Environments:
         target = self.shared(*key)
         with FileLock(target.with_suffix(".lock")):
             yield target
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Makes room first. No folder that is asked for within is removed before the end."""
+        eviction.sweep(self.folder)
+        try:
+            yield
+        finally:
+            while self._held:
+                os.close(self._held.popitem()[1])
+
+    def _hold(self, name: str) -> Path:
+        target = self.folder / name
+        if target not in self._held:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._held[target] = eviction.hold(target)
+        return target
 
 
 def install(

@@ -36,14 +36,20 @@ class History(Objects, Protocol):
 class Workspace:
     def __init__(self, project: Project, runner: Runner, past: versions.Past) -> None:
         self.project, self.runner, self.past = project, runner, past
-        self.compiles, self.traces = runner.compiles, runner.traces
-        self.runs_programs = runner.runs_programs
+        self.traces, self.runs_programs = runner.traces, runner.runs_programs
         # The files of the regression tests, and whether their tests run only with all the others.
         self.test_files: tuple[str, ...] = ()
         self.whole_files = False
+        # How the bug fails. It may do so while the tests are imported.
+        self.failure = ""
         # How long each selection last took on the fix.
         self._seconds: dict[str, float] = {}
         self.slowest = 0.0
+
+    @property
+    def compiles(self) -> bool:
+        """A runner may learn this only from its first run."""
+        return self.runner.compiles
 
     def read(self, path: str) -> str | None:
         """A file's text in the fix."""
@@ -130,7 +136,7 @@ class Workspace:
             self._seconds[key] = report.seconds or time.monotonic() - started
             self.slowest = max(self.slowest, self._seconds[key])
         require_room(self.project.environments.folder)
-        return report
+        return replace(report, is_raised=bool(changes) and report.load_error == self.failure != "")
 
     def _run_batch(
         self,
@@ -185,11 +191,11 @@ def open_workspace(
 ) -> Iterator[Workspace]:
     """Raises a SetupError if the project cannot be run here."""
     remove_abandoned()
-    require_room(environments.folder)
     [commit] = history.read_commits([(defect.commit, "", 0)])
     past = versions.Past(defect, commit, history)
     tests = [each.path for each in commit.changes if each.blob and file_role(each.path) == "test"]
-    with scratch_folder() as folder:
+    with environments.in_use(), scratch_folder() as folder:
+        require_room(environments.folder)
         history.export(defect.commit, folder)
         project = Project(
             repo=defect.repo,

@@ -1,5 +1,6 @@
 """Runs Maven once, with an extension that makes it say how it builds."""
 
+import os
 import posixpath
 import re
 import shutil
@@ -100,9 +101,12 @@ class Maven:
             jars = re.findall(r"<entry>([^<]+\.jar)<", modules)
             (folder / "jars").write_text(" ".join(jars), encoding="utf-8")
 
-        return read_text(
-            self._project.environments.get(["jars", coordinates], resolve), "jars"
-        ).split()
+        # The list holds only as long as the folder of libraries, which may have been evicted.
+        folder_id = self._libraries / "id"
+        with suppress(FileExistsError):
+            folder_id.symlink_to(os.urandom(8).hex())
+        key = ["jars", coordinates, str(folder_id.readlink())]
+        return read_text(self._project.environments.get(key, resolve), "jars").split()
 
     def _run(
         self, arguments: Sequence[str], view: View, folder: str, repository: str, unwanted: str
