@@ -15,6 +15,7 @@ from builder._syntax.outline import SourceFile
 def baseline(workspace: Workspace, proof: Proof, table: Table) -> Table:
     """The proof's own rows, with the lines reached. The fix must still pass."""
     workspace.test_files, workspace.whole_files = proof.test_files, proof.whole_files
+    workspace.failure = proof.fail_to_pass[0].failure
     proving = {case.test for case in proof.fail_to_pass}
     tests = [scenario for scenario in table.tests if scenario.test in proving]
     if any(run.outcome.status != "passed" for run in workspace.run([table.fix], tests)):

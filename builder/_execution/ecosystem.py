@@ -68,6 +68,8 @@ class Runner(ABC):
     environment: str = ""
     # Whether each version costs a build.
     compiles: bool = False
+    # Whether, with no build, an error in loading the tests comes from code that has run.
+    imports: bool = False
     # Whether it heeds `Request.trace`, and `Selection.programs`.
     traces: bool = False
     runs_programs: bool = False

@@ -1,6 +1,8 @@
 """Finds the tests that fail before a fix and pass after it."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Literal
 
 from msgspec.structs import replace
@@ -22,6 +24,12 @@ _FAILING = ("failed", "hung")
 _FORCED_FAILURE = b"\n)]} builder forces a failure {[(\n"
 _ANOTHER_CHANGE = "the tests fail because of another change in the commit"
 _UNFINISHED = "the tests did not finish"
+_FILES_ALONE = 4
+# A name that is missing or code that does not parse, as against a function that ran and raised.
+_NOT_RUN = re.compile(
+    r"(Syntax|Indentation|Import|ModuleNotFound|Name|Reference)Error|Cannot find|Failed to"
+    r"|Transform failed|is not a (function|constructor)|module '[\w.]+' has no attribute"
+)
 
 Outcomes = Mapping[str, Outcome]
 
@@ -44,8 +52,7 @@ def prove(defect: Defect, workspace: Workspace, log: list[str]) -> tuple[Proof, 
     """Adds to `log` how each run ended."""
     search = _Search(defect, workspace, log)
     verdict = _NoProofError(0, "unknown", "no test ran: none was found for the changed files")
-    selections = workspace.runner.selections()
-    for selection in selections:
+    for selection in search.selections():
         try:
             return search.attempt(selection)
         except _NoProofError as error:
@@ -65,9 +72,17 @@ class _Search:
         self._defect, self._workspace, self._log = defect, workspace, log
         self._bugs = list(workspace.past.bugs())
         self._passing: list[Selection] = []
+        self._unloadable: list[Selection] = []
+
+    def selections(self) -> Iterator[Selection]:
+        """One file that cannot load may stop the others, so at the last they are run alone."""
+        yield from self._workspace.runner.selections()
+        changed = self._workspace.project.test_files
+        files = (path for each in self._unloadable[:1] for path in each.files if path in changed)
+        yield from (Selection(files=(path,)) for path in islice(files, _FILES_ALONE))
 
     def attempt(self, selection: Selection) -> tuple[Proof, Table]:
-        self._workspace.whole_files = False
+        self._workspace.whole_files, self._workspace.failure = False, ""
         after = self._run("the fix", {}, selection)
         # What the changed tests would have shown is open, whatever the others do.
         doubt = (
@@ -78,6 +93,8 @@ class _Search:
         if doubt and not after.outcomes:
             raise _NoProofError(4, "unknown", doubt)
         if not after.names("passed"):
+            if after.load_error and len(selection.files) > 1:
+                self._unloadable.append(selection)
             # That some tests did not pass here is not undone by others that pass elsewhere.
             has_tests = after.outcomes or after.load_error or after.lost
             raise _NoProofError(4 if has_tests else 1, "unknown", _why_none_passes(after))
@@ -110,15 +127,22 @@ class _Search:
     def _before(self, selection: Selection, after: Report) -> tuple[Changes, Report]:
         """The parent. If the tests use what the fix added, only the faulty functions go back."""
         tried: list[Changes] = []
+        errors: list[str] = []
         for changes in (self._workspace.past.parent(), *map(self._changes, self._bugs)):
             if changes not in tried:
                 tried.append(changes)
                 report = self._run("before", changes, selection)
+                errors.append(report.load_error)
                 missing = set(after.names("passed")) - report.outcomes.keys()
                 # A test in a source file can go with the code beside it.
                 is_lost = report.load_error or self._workspace.past.mixed
                 if report.names(*_FAILING) or not (is_lost and missing):
-                    break
+                    return changes, report
+        # The faulty functions alone stop the tests from loading, and just as the parent does.
+        has_run = self._workspace.runner.imports and not self._workspace.compiles
+        if has_run and errors[0] == errors[-1] and not _NOT_RUN.search(errors[0]):
+            self._workspace.failure = errors[0]
+            report = replace(report, is_raised=bool(errors[0]))
         return tried[-1], report
 
     def _failures(
@@ -127,7 +151,7 @@ class _Search:
         """How the tests that pass after the fix failed before it."""
         positions = {test: name for name, test in after.by_position.items()}
         passing = after.names("passed")
-        known = [test if test in before.outcomes else positions[test] for test in passing]
+        known = [t if t in before.outcomes or before.is_raised else positions[t] for t in passing]
         failures = {test: before.outcome(test) for test in known}
         failures = {test: each for test, each in failures.items() if each.status in _FAILING}
         if before.timed_out and not failures:

@@ -46,6 +46,8 @@ class Report(Record, frozen=True, kw_only=True, dict=True):
     skipped: tuple[str, ...] = ()
     # Why some code did not load or compile.
     load_error: str = ""
+    # Whether that is the bug at work, so that the tests which did not load have failed.
+    is_raised: bool = False
     # Why the tests that have no outcome show nothing.
     lost: str = ""
     # Whether the run as a whole passed its limit on time.
@@ -63,7 +65,7 @@ class Report(Record, frozen=True, kw_only=True, dict=True):
         if found := self.outcomes.get(self.resolved(test)):
             return found
         if self.load_error:
-            return Outcome(status="broken", text=self.load_error)
+            return Outcome(status="failed" if self.is_raised else "broken", text=self.load_error)
         return Outcome(status="unknown", text=self.lost)
 
     def resolved(self, test: str) -> str:

@@ -112,7 +112,8 @@ def run(
             while not exceeded and not _has_ended(process):
                 exceeded = watchdog.exceeded()
         finally:
-            _end(process)
+            with watchdog.ending(is_alive=process.returncode is None):
+                _end(process)
         exceeded = exceeded or "output" * watchdog.overflowed()
         return Exit(process.returncode, _tail(output, keep), exceeded)
 
@@ -149,18 +150,17 @@ class Server:
         output = _tail(self._output, _TAIL_BYTES)
         if reply:
             return Exit(0, output, "output" * watchdog.overflowed())
-        if exceeded:
-            _end(process)
-        self.close()
+        self.close(at_once=bool(exceeded))
         return Exit(process.returncode, output, exceeded)
 
-    def close(self) -> None:
+    def close(self, *, at_once: bool = False) -> None:
         if process := self._process:
             self._process = None
-            self._socket.close()
-            # Only if it ends by itself is its CPU time counted as ours. A busy machine is slow.
-            any(_has_ended(process) for _ in range(_CLOSING_LOOKS))
-            _end(process)
+            with Watchdog(process.pid, self._output, 0, is_new=True).ending(is_alive=True):
+                self._socket.close()
+                # It may have a cache to save. A busy machine is slow.
+                any(_has_ended(process) for _ in range(0 if at_once else _CLOSING_LOOKS))
+                _end(process)
             self._output.close()
 
 

@@ -19,13 +19,19 @@ INTERVAL_SECONDS = 0.25
 _STARVED_SECONDS = 1
 # However busy the machine is, a command ends after this multiple of its time.
 _WALL_FACTOR = 20
+# The kernel does not count the time of processes that it ends together with their sandbox.
+_uncounted = 0.0
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
 
 
 def cpu_seconds() -> float:
-    """The CPU time of this process, and of all that it has waited for."""
+    """The CPU time of this process, and of the commands that it has run to their end."""
+    return time.process_time() + _waited_for() + _uncounted
+
+
+def _waited_for() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+    return children.ru_utime + children.ru_stime
 
 
 @contextmanager
@@ -55,6 +61,15 @@ class Watchdog:
         self._others: set[int] = set()
         # A warm process has a past, which the first look subtracts.
         self._cpu = 0.0 if is_new else None
+        self._waited_for = _waited_for()
+
+    @contextmanager
+    def ending(self, *, is_alive: bool) -> Iterator[None]:
+        """The command ends within. What it was seen to use counts, even if the kernel forgets."""
+        global _uncounted
+        seen = max(self._cpu or 0.0, self._usage()[0] if is_alive else 0.0)
+        yield
+        _uncounted += max(0.0, seen - (_waited_for() - self._waited_for))
 
     def overflowed(self) -> bool:
         return os.fstat(self._output.fileno()).st_size > _limits.SANDBOX_OUTPUT_BYTES
@@ -64,24 +79,28 @@ class Watchdog:
         check_deadline()
         if self._is_starved and time.monotonic() < self._looked + _STARVED_SECONDS:
             return ""
-        processes = self._processes()
-        cpu, memory, written = 0.0, 0, 0
-        for process in processes:
-            with suppress(psutil.Error), process.oneshot():
-                cpu += sum(process.cpu_times()[:4])
-                memory += process.memory_info().rss
-                if hasattr(process, "io_counters"):  # Not every kernel counts.
-                    written += process.io_counters().write_bytes
+        cpu, memory, written = self._usage()
         self._count(cpu)
         passed = {
             "output": self.overflowed(),
-            "processes": len(processes) > _limits.SANDBOX_PROCESSES,
+            "processes": len(self._ours) > _limits.SANDBOX_PROCESSES,
             "memory": memory > _limits.SANDBOX_MEMORY_BYTES,
             "disk": written > _limits.SANDBOX_DISK_BYTES,
             "time": self._spent > self._seconds
             or self._looked - self._started > _WALL_FACTOR * self._seconds + 60,
         }
         return next((limit for limit, is_passed in passed.items() if is_passed), "")
+
+    def _usage(self) -> tuple[float, int, int]:
+        """Seconds of CPU, bytes of memory, and bytes written."""
+        cpu, memory, written = 0.0, 0, 0
+        for process in self._processes():
+            with suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                memory += process.memory_info().rss
+                if hasattr(process, "io_counters"):  # Not every kernel counts.
+                    written += process.io_counters().write_bytes
+        return cpu, memory, written
 
     def _processes(self) -> list[psutil.Process]:
         """The command's processes. Each of the machine's is asked only once for its parent."""

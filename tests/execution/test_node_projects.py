@@ -42,6 +42,13 @@ require("tape")("last", (outer) => {
   });
 });
 """
+UVU = """\
+const test = require("uvu").suite("last");
+test("is there", () => {});
+test("is the final item", () => require("uvu/assert").is(last([7, 8, 9]), 9));
+test.run();
+"""
+LAB = 'const { describe, it } = (exports.lab = require("@hapi/lab").script());\n'
 PROGRAM = """\
 builder_scenario("loops", () => { for (;;); });
 builder_scenario("pair", async () => String(last([1, 2])));
@@ -72,6 +79,8 @@ FRAMEWORKS = {
     "mocha": (manifest("nyc mocha", mocha="^11", nyc="^17"), REQUIRE, ASSERT + ASSERTS),
     "tape": (manifest("tape test/*.js", tape="^5"), REQUIRE, TAPE),
     "jasmine": (manifest("jasmine", jasmine="^5"), REQUIRE, EXPECTS),
+    "uvu": (manifest("uvu test", uvu="^0.5"), REQUIRE, UVU),
+    "lab": (manifest("lab", **{"@hapi/lab": "^26"}), REQUIRE, LAB + ASSERT + ASSERTS),
     "jest": (manifest("jest", jest="^29"), REQUIRE, EXPECTS),
     "vitest": (manifest("vitest --globals", vitest="^3", vite="^6"), IMPORT, EXPECTS),
     "old vitest": (manifest("vitest --globals", vitest="^2"), IMPORT, EXPECTS),
@@ -181,3 +190,13 @@ def test_a_bug_that_passes_the_tests_own_timeout_has_hung(proved):
     test = 'it("ends", (done) => require("../wait.js").wait(3, done)).timeout(1500);\n'
     proving = proved(files, "wait.js", {"test/a.test.js": test}, (">=", ">"))
     assert [case.failure for case in proving.proof.fail_to_pass] == ["The test does not finish."]
+
+
+def test_a_test_that_is_a_plain_script_and_a_build_in_parts(proved):
+    scripts = {"build:web": "false", "build:node": "mkdir -p lib && cp src/paging.js lib"}
+    files = {"package.json": {"scripts": scripts}, "src/paging.js": SOURCE + COMMON_JS}
+    test = ASSERT + 'assert.strictEqual(require("../lib/paging.js")([7, 8, 9]), 9);\n'
+    proving = proved(files, "src/paging.js", {"test/final.js": test})
+    [case] = proving.proof.fail_to_pass
+    assert case.test == "test/final.js::main" and "actual: 8" in case.failure
+    assert proving.outcome(FIXED_LINE, "return );\n").status == "broken"

@@ -190,3 +190,8 @@ def test_windows_line_ends_and_a_byte_order_mark(project, prove):
         {"paging.py": ("\ufeff" + text.replace("\n", "\r\n")).encode()} for text in (FAULTY, FIXED)
     )
     assert prove(project(before, fix), RECIPE).outcome("- 1", "- 2").status == "failed"
+
+
+def test_a_file_that_cannot_load_does_not_hide_the_test_beside_it(project, prove):
+    proof = prove(project(fix={"tests/test_browser.py": "import absent\n"}), RECIPE).proof
+    assert [case.test for case in proof.fail_to_pass] == [f"{TEST}::test_last"]

@@ -285,3 +285,23 @@ def test_a_doctest_in_a_document(tmp_path, prove):
         sample_project(tmp_path / "repo", fix={"README.md": page, TEST: ""})
     ).proof.fail_to_pass
     assert case.test == "README.md::README.md"
+
+
+IMPORTING = "from paging import last\nFINAL = last([1, 2])\ndef test_a():\n    assert FINAL == 2\n"
+
+
+def test_a_bug_that_raises_while_the_tests_are_imported_fails_them(tmp_path, prove):
+    proving = prove(sample_project(tmp_path / "repo", fix={TEST: IMPORTING}))
+    [case] = proving.proof.fail_to_pass
+    assert (case.test, case.failure) == (f"{TEST}::test_a", "IndexError: list index out of range")
+    proving.workspace.failure = ""
+    table = baseline(proving.workspace, proving.proof, proving.table)
+    [run] = proving.workspace.run([table.bug], table.tests)
+    assert (run.outcome.status, run.outcome.text) == ("failed", case.failure)
+    assert proving.outcome("- 1", "- )").status == "broken"
+
+
+def test_a_name_that_is_missing_at_import_proves_nothing(tmp_path, prove):
+    before = {"paging.py": FAULTY.replace("len(", "size(")}
+    proof = prove(sample_project(tmp_path / "repo", before, {TEST: IMPORTING})).proof
+    assert (proof.status, proof.reason.partition(":")[0]) == ("unknown", "the tests do not load")

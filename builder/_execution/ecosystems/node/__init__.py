@@ -17,7 +17,7 @@ __all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
 
 NAME = "node"
 LANGUAGES: tuple[str, ...] = ("javascript", "typescript", "tsx")
-_CHOOSE_BY_TITLE = ("vitest", "jest", "mocha")
+_CHOOSE_BY_TITLE = ("vitest", "jest", "mocha", "lab", "uvu")
 # Tools whose own demands on Node.js count, since the tests cannot run without them.
 _TOOLS = ("vite", "jsdom", "eslint", "typescript", "tsx", "tsdown", "rolldown", "@babel/core")
 
@@ -30,7 +30,7 @@ def set_up(project: Project) -> Runner:
     packages = Packages(project.checkout)
     selections = whole_files(project, packages)
     files = dict.fromkeys(path for each in selections for path in each.files)
-    launches = {path: launch for path in files if (launch := launch_of(path, packages))}
+    launches = {path: launch_of(path, packages) for path in files}
     around = [each for path in (*project.sources, *launches) for each in packages.around(path)]
     needed = packages.with_local_dependencies(around)
 
@@ -69,6 +69,6 @@ def _demands(launches: Iterable[tuple[str, Launch]]) -> Iterable[str]:
             yield ">=20.16"  # For the full name of a test.
         words = " ".join([*launch.node_options, *launch.options, *dict(launch.variables).values()])
         has_loader = re.search(r"(^| )(-r|--require|--import|--(experimental-)?loader)\b", words)
-        is_plain = launch.framework not in (*WARM, "mocha", "ava", "tap") and not has_loader
+        is_plain = launch.framework not in (*WARM, "mocha", "ava", "tap", "lab") and not has_loader
         if re.search("(strip|transform)-types", words) or (is_plain and path.endswith("ts")):
             yield ">=22.18"  # Node.js itself reads the TypeScript.

@@ -8,7 +8,7 @@ from builder._execution.ecosystems.node.frameworks import NAMES, Launch
 from builder._execution.ecosystems.node.packages import Package
 from builder._execution.ecosystems.node.scripts import Step, package_variables, steps
 
-BUILD_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly")
+_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly")
 _IRRELEVANT = re.compile(
     r"lint|prettier|biome|husky|git-hooks|\b(docs?|man|readme|size|format|xo|standard|tsd|attw)\b"
     r"|--noEmit|--emitDeclarationOnly|dts-|typedoc|api-extractor"
@@ -31,12 +31,20 @@ def candidates(launch: Launch, needed: Sequence[Package], typescript: str) -> li
     found = []
     for package in needed:
         own = list(_before_tests(launch)) if package is launch.package else []
-        own += next(filter(None, (steps(package, script) for script in BUILD_SCRIPTS)), [])
+        own += next(filter(None, (steps(package, each) for each in build_scripts(package))), [])
         for step in own:
             if is_relevant(step) and not _is_test(step):
                 variables = package_variables(package) | dict(step.variables)
                 found.append(BuildStep(package, _text(step, typescript), tuple(variables.items())))
     return list(dict.fromkeys(found))
+
+
+def build_scripts(package: Package) -> list[str]:
+    """The likeliest first. A project with no whole build may have parts, such as "build:node"."""
+    whole = [name for name in _SCRIPTS if name in package.scripts]
+    parts = [name for name in package.scripts if re.match(r"(build|compile)\W", name)]
+    parts.sort(key=lambda name: not re.search("node|cjs|lib", name))
+    return whole if whole[:1] in (["build"], ["compile"]) else parts + whole
 
 
 def is_relevant(step: Step) -> bool:

@@ -24,7 +24,7 @@ from builder._execution.ecosystems.node.packages import (
     strings,
     table,
 )
-from builder._execution.ecosystems.node.unused import unused_dependencies
+from builder._execution.ecosystems.node.unused import borrowed_dependencies, unused_dependencies
 from builder._execution.environments import install
 from builder._execution.errors import InstallError
 from builder._execution.sandbox import View
@@ -122,6 +122,8 @@ def _plans(project: Project, packages: Packages, members: list[Package]) -> Iter
         pairs = strings(manifest.get("devDependencies")).items()
         kept = {name: version for name, version in pairs if name not in unused}
         lean[package] = manifest | {"devDependencies": kept}
+    if not packages.checkout.text(root.path("pnpm-workspace.yaml")):
+        lean[root]["devDependencies"] |= borrowed_dependencies(packages, members)
     yield from managers.locked_plans(packages, root, whole, lean)
     yield from managers.dated_plans(packages, root, lean, project.date)
 

@@ -26,7 +26,8 @@ _KEPT = {
     "node:test": ("", ""),
     "ava": ("--config", ""),
     "tap": ("--node-arg", "--ts"),
-    "lab": ("-a --assert -T --transform --require", "--typescript"),
+    "lab": ("--require", ""),
+    "uvu": ("-r --require", ""),
 }
 NAMES = tuple(_KEPT)
 WARM = ("vitest", "jest")
@@ -34,8 +35,9 @@ WARM = ("vitest", "jest")
 TAP_OPTIONS = {
     "ava": ("--tap", "--serial"),
     "tap": ("--reporter=tap",),
-    "lab": ("--reporter", "tap", "--leaks"),
 }
+# In place of a framework, for a test file that is a plain program.
+NO_FRAMEWORK = "script"
 _PROGRAMS = {"_mocha": "mocha", "ts-mocha": "mocha", "borp": "node:test", "vp": "vitest"}
 _NODE_VALUES = "-r --require --import --loader --experimental-loader -C --conditions --env-file"
 _NODE_FLAGS = re.compile(
@@ -50,7 +52,7 @@ _INTERPRETERS = {
 }
 _IMPORT = re.compile(
     r"""(?:from|require\()\s*['"](?:@hapi/(?=lab)|@(?=jest/globals))?"""
-    r"""(vitest|tape|node:test|ava|tap|lab|jest|mocha)(?:/globals)?['"]"""
+    r"""(vitest|tape|node:test|ava|tap|lab|uvu|jest|mocha)(?:/globals)?['"]"""
 )
 _PATTERN = re.compile(r"(?!-).*[/*].*|tests?|spec|src|.*\.[cm]?[jt]sx?")
 
@@ -97,8 +99,8 @@ class Launch:
         return [*node, f"{_OURS}/node_test.cjs"]
 
 
-def launch_of(path: str, packages: Packages) -> Launch | None:
-    """The script that fits a test file best, or else the plain framework."""
+def launch_of(path: str, packages: Packages) -> Launch:
+    """The script that fits a test file best, or else the plain framework, or else none."""
     around = packages.around(path)
     imported = _IMPORT.search(packages.checkout.text(path))
     declared = [name.removeprefix("@hapi/") for each in around for name in each.dependencies]
@@ -111,11 +113,11 @@ def launch_of(path: str, packages: Packages) -> Launch | None:
                 ranked.append(((_misfit(inside, words), depth, not is_main), launch))
     if ranked:
         return min(ranked, key=lambda pair: pair[0])[1]
-    framework = imported[1] if imported else next((n for n in NAMES if n in declared), "")
+    framework = imported[1] if imported else next((n for n in NAMES if n in declared), NO_FRAMEWORK)
     home = next((each for each in around if framework in each.dependencies), around[0])
     needs_loader = framework not in WARM and path.endswith("ts") and "tsx" in declared
     options = _INTERPRETERS["tsx"] if needs_loader else ()
-    return Launch(framework, home, options) if framework else None
+    return Launch(framework, home, options)
 
 
 def _preloads(package: Package, packages: Packages) -> list[str]:

@@ -14,7 +14,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from builder._execution.ecosystems.node.packages import Package, Packages, strings, table
+from builder._execution.ecosystems.node.packages import SECTIONS, Package, Packages, strings, table
 from builder._execution.errors import SetupError
 from builder._execution.network import passed_on
 from builder._execution.sandbox import View
@@ -43,6 +43,7 @@ _PNPM_SETTINGS = re.compile(
     r"|.*[Hh]oist.*|nodeLinker|(link|inject)WorkspacePackages|excludeLinksFromLockfile"
     r"|ignoredOptionalDependencies|dedupePeers|peersSuffixMaxLength"
 )
+_ADDRESS = r"(https?://|git[\w+]*[:@])"
 _REGISTRY_VERSION = re.compile(r"(npm:@?[\w./-]{1,214}@?)?[\w\s.^~<>=|*+-]*")
 
 Manifests = Mapping[Package, dict[str, Any]]
@@ -106,11 +107,26 @@ def locked_plans(
             lock = re.sub(
                 r'(?m)^  "version": .*\n|(?<="": \{\n)(.*"name".*\n).*"version".*,\n', r"\1", lock
             )
-            files = common | _files(lean) | {root.path(name): lock}
+            files = common | _files(lean) | {root.path(name): _from_registry(lock)}
             plans["npm"] = Plan(tuple(NPM.split()), files)
     if lock := text(root.path("yarn.lock")):
         plans["yarn"] = _yarn(root, lock, version * (named == "yarn"), common | _files(lean))
     return [plans[name] for name in sorted(plans, key=lambda name: name != named)]
+
+
+def _from_registry(lock: str) -> str:
+    """npm's lock file, less what dependencies fetch from other addresses. Few tests need that."""
+    if not re.search(f'"(?!resolved|url|funding)[^"]*": "{_ADDRESS}', lock):
+        return lock
+    with suppress(ValueError, RecursionError):
+        content = table(json.loads(lock))
+        for entry in table(content.get("packages")).values():
+            for section in SECTIONS:
+                for name, version in strings(table(entry).get(section)).items():
+                    if re.match(_ADDRESS, version):
+                        del entry[section][name]
+        return json.dumps(content)
+    return lock
 
 
 def _names(manifests: Manifests) -> set[str]:

@@ -15,7 +15,7 @@ from builder._execution.checkout import ROOT
 from builder._execution.ecosystem import Project, Request, Runner, Selection
 from builder._execution.ecosystems.node import builds
 from builder._execution.ecosystems.node.builds import BuildStep
-from builder._execution.ecosystems.node.frameworks import NAMES, TAP_OPTIONS, WARM, Launch
+from builder._execution.ecosystems.node.frameworks import TAP_OPTIONS, WARM, Launch
 from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.packages import Package, Packages
 from builder._execution.exchange import WarmProcess, run_reported
@@ -34,6 +34,8 @@ _WARM_REQUESTS = 60
 
 class NodeRunner(Runner):
     """Its first runs are on the fix, and show how much of the build the tests need."""
+
+    imports = True
 
     def __init__(
         self,
@@ -149,7 +151,7 @@ class NodeRunner(Runner):
             for launch, part in self._parts(request.selection)
         ]
         if not reports:
-            return Report(lost=f"they use none of {', '.join(NAMES)}")
+            return Report(lost="no test stands beside the program")
         reached = {
             test: {path: numbers for path, numbers in lines.items() if path in self._tracked}
             for report in reports

@@ -6,7 +6,7 @@ Without them an installation is several times smaller, and fails less often.
 import re
 from collections.abc import Iterator, Sequence
 
-from builder._execution.ecosystems.node.builds import BUILD_SCRIPTS, is_relevant
+from builder._execution.ecosystems.node.builds import build_scripts, is_relevant
 from builder._execution.ecosystems.node.packages import SECTIONS, Package, Packages, strings
 from builder._execution.ecosystems.node.scripts import steps
 
@@ -33,7 +33,7 @@ def unused_dependencies(packages: Packages, members: Sequence[Package]) -> set[s
         for each in members
         for name, version in strings(each.manifest.get("devDependencies")).items()
     }
-    used = set(_names(packages, members))
+    used = set(_names(packages, members, packages.paths))
     programs = {_letters(word) for each in members for word in _programs(each)}
     # A plugin is tested with the tool that it plugs into, which loads its parsers by name.
     hosts = [name for each in members for name in strings(each.manifest.get("peerDependencies"))]
@@ -50,11 +50,27 @@ def unused_dependencies(packages: Packages, members: Sequence[Package]) -> set[s
     return unused.difference(*others)
 
 
-def _names(packages: Packages, members: Sequence[Package]) -> Iterator[str]:
+def borrowed_dependencies(packages: Packages, members: Sequence[Package]) -> dict[str, str]:
+    """What a workspace's packages use and only their siblings list. npm and yarn hoist it."""
+    root, *inner = members
+    offered = {n: at for each in packages.members(root) for n, at in each.dependencies.items()}
+    listed = {name for each in members for name in each.dependencies}
+    listed.update(each.name for each in (root, *packages.members(root)))
+    paths = [
+        path
+        for path in packages.paths
+        for each in inner
+        if each.holds(path) and not _UNREAD.search(path.removeprefix(f"{each.folder}/"))
+    ]
+    used = (offered.keys() - listed).intersection(_names(packages, inner, paths))
+    return {name: offered[name] for name in sorted(used) if not _ELSEWHERE.match(offered[name])}
+
+
+def _names(packages: Packages, members: Sequence[Package], paths: Sequence[str]) -> Iterator[str]:
     for package in members:
         settings = [package.manifest.get(key) for key in ("jest", "mocha", "nyc", "ava", "babel")]
         yield from re.findall(_NAME, str(settings))
-    for path in packages.paths:
+    for path in paths:
         if _READ.search(path) and not _UNREAD.search(path):
             is_code = re.search(r"\.[cm]?[jt]sx?$", path)
             yield from re.findall(
@@ -63,7 +79,7 @@ def _names(packages: Packages, members: Sequence[Package]) -> Iterator[str]:
 
 
 def _programs(package: Package) -> Iterator[str]:
-    for script in (*BUILD_SCRIPTS, "test"):
+    for script in (*build_scripts(package), "test"):
         for step in filter(is_relevant, steps(package, script)):
             yield from step.words
 

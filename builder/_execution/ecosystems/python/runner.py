@@ -30,7 +30,7 @@ _TEST_CODE = re.compile(r"(?m)^\s*(async )?def test|^class \w+\(.*Test")
 
 
 class Pytest(Runner):
-    traces = runs_programs = True
+    imports = traces = runs_programs = True
 
     def __init__(self, project: Project, view: View, folder: str, environment: str) -> None:
         self._project, self._checkout, self.environment = project, project.checkout, environment

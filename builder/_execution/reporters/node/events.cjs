@@ -47,11 +47,12 @@ const wellFormed = (text) => Buffer.from(String(text)).toString();
 const name = (file, titles) =>
   wellFormed(`${inProject(file)}::${titles.filter(Boolean).join(" > ")}`);
 const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+const spaced = (text) => text.replace(/\s+/g, " ");
 
 function isWanted(test) {
   const { names } = request.selection;
   if (request.wanted.size) return request.wanted.has(test);
-  return !names.length || names.some((title) => test.includes(title));
+  return !names.length || names.some((title) => spaced(test).includes(spaced(title)));
 }
 
 function emit(kind, test = "", text = "", more = {}) {

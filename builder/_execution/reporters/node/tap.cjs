@@ -1,10 +1,10 @@
-// Runs a framework that can print TAP, such as ava, tap or lab. The arguments are its command.
+// Runs a framework that can print TAP, such as ava or tap. The arguments are its command.
 const { spawnSync } = require("node:child_process");
 const { relative } = require("node:path");
 const { emit, fail, isWanted, name, request } = require("./events.cjs");
 
 const RESULT =
-  /^(not )?ok \d+(?: -)? (?:\(\d+\) )?(.*?)(?: # (time=.*|skip.*|todo.*))?\n(  ---\n[^]*?\n  \.\.\.$)?/gim;
+  /^(not )?ok \d+(?: -)? (.*?)(?: # (time=.*|skip.*|todo.*))?\n(  ---\n[^]*?\n  \.\.\.$)?/gim;
 const NOISE = /^  (?:at|stack|duration_ms|source):.*\n(?:   .*\n|\n)*|^  (?:---|\.\.\.)$/gm;
 const [program, ...options] = process.argv.slice(2);
 

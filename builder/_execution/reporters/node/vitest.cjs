@@ -99,7 +99,8 @@ serve(async (request) => {
   const vitest = warm ?? (await create());
   const titles = [...request.wanted].map((test) => test.slice(test.indexOf("::") + 2));
   const exact = titles.map((title) => `${escaped(title).replaceAll(" > ", "(?: >)? +")}$`);
-  const patterns = exact.length ? exact : request.selection.names.map(escaped);
+  const named = request.selection.names.map((title) => escaped(title).replace(/\s+/g, "\\s+"));
+  const patterns = exact.length ? exact : named;
   const testNamePattern = patterns.length ? new RegExp(patterns.join("|")) : undefined;
   for (const { config } of [vitest, ...vitest.projects]) {
     const [testTimeout, hookTimeout] = [request.milliseconds, request.milliseconds];
