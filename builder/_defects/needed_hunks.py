@@ -7,6 +7,9 @@ from builder import _limits
 from builder._defects.drops import DroppedError
 from builder._defects.tangled_fix import Chosen, TangledFix
 
+# The tests vouch for each, so a proved fix may change more functions than another.
+_MOST_PARTS = 6
+
 Tests = frozenset[str]
 # The tests that pass with only these hunks applied.
 Passing = Callable[[Chosen], Tests]
@@ -17,6 +20,8 @@ class Bug(NamedTuple):
 
     parts: list[Chosen]
     tests: Tests
+    # False for several bugs taken as one, where no test needs parts of two.
+    is_linked: bool = True
 
     @property
     def hunks(self) -> Chosen:
@@ -40,8 +45,10 @@ def bugs_in(fix: TangledFix, failing: Tests, passing: Passing) -> Iterator[Bug]:
     if not bugs:
         raise DroppedError("tangled")
     if len(bugs) > 1:
-        bugs = [_joined(bugs), *sorted(bugs, key=lambda bug: (len(bug.parts), -len(bug.tests)))]
-    if not (small := [bug for bug in bugs if len(bug.parts) <= _limits.FIX_FUNCTIONS]):
+        bugs.sort(key=lambda bug: (len(bug.parts), -len(bug.tests)))
+        if len((together := _joined(bugs)).parts) <= _limits.FIX_FUNCTIONS:
+            bugs.insert(0, together._replace(is_linked=False))
+    if not (small := [bug for bug in bugs if len(bug.parts) <= _MOST_PARTS]):
         raise DroppedError("too_many_functions")
     yield from small
 

@@ -12,7 +12,7 @@ from builder._syntax.lines import tokens
 from builder._syntax.outline import Span
 from builder._syntax.tree import Function
 
-_MOST_EDITS = 5
+_MOST_EDITS, _MOST_PROVED_EDITS = 5, 8
 _MOST_FAULTY_LINES = 12
 _ADMITS_MORE = re.compile(
     r"(?i)\b(?:refactor|reformat|clean ?up|simplif|tidy|rework|while (?:at it|here))"
@@ -20,10 +20,10 @@ _ADMITS_MORE = re.compile(
 
 
 def require_one_small_fix(files: list[ChangedFile], places: list[Place], message: str) -> None:
-    _require_size(places)
+    _require_size(places, _MOST_EDITS)
     if sum(len(place.site.edits) for place in places) > 2 and _ADMITS_MORE.search(message):
         raise DroppedError("tangled")
-    _require_one_subject(places)
+    require_one_subject(places)
     _require_additions_to_serve(files, places)
     _require_more_than_interface(places)
 
@@ -35,8 +35,7 @@ def require_one_proved_fix(
     tests: Sequence[RegressionTest],
 ) -> None:
     """The tests need every edit, so none is clean-up. But they pass a feature as readily."""
-    _require_size(places)
-    _require_one_subject(places)
+    _require_size(places, _MOST_PROVED_EDITS)
     _require_no_move(places, [*new_files, *(text for _, text in _helpers(files))])
     _require_more_than_interface(places)
     keywords = {word for test in tests for word in re.findall(r"(\w+)=(?!=)", test.text)}
@@ -45,16 +44,16 @@ def require_one_proved_fix(
             raise DroppedError("new_parameter", place.site.symbol)
 
 
-def _require_size(places: list[Place]) -> None:
+def _require_size(places: list[Place], most_edits: int) -> None:
     edits = [edit for place in places for edit in place.site.edits]
     faulty = sum(len(place.site.lines) for place in places)
     if faulty > _MOST_FAULTY_LINES or faulty + sum(len(e.added) for e in edits) > _limits.FIX_LINES:
         raise DroppedError("change_too_large")
-    if len(edits) > _MOST_EDITS:
+    if len(edits) > most_edits:
         raise DroppedError("tangled")
 
 
-def _require_one_subject(places: list[Place]) -> None:
+def require_one_subject(places: list[Place]) -> None:
     for place in places:
         others = [other for other in places if other is not place]
         if others and not any(_are_related(place, other) for other in others):

@@ -11,9 +11,9 @@ from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.hunks import Hunk, hunks_of, names_in
 from builder._defects.isolate import changed_sources, defect_of
-from builder._defects.places import Place, changed_places, place_of
+from builder._defects.places import Place, place_of
 from builder._defects.regression import regression_tests
-from builder._defects.small_fix import require_one_proved_fix
+from builder._defects.small_fix import require_one_proved_fix, require_one_subject
 from builder._records import Commit, Defect, Objects
 from builder._syntax import file_role
 from builder._syntax.lines import has_word
@@ -93,15 +93,23 @@ class TangledFix:
         texts = _Texts({path: self._text(path, applied) for path in paths}, self._objects)
         changes = [replace(self._files[path].change, blob=path) for path in paths]
         files = [ChangedFile(change, texts, with_constants=True) for change in changes]
-        return files, changed_places(files)
+        found = (place_of(file, *pair) for file in files for pair in file.functions.pairs)
+        if not (places := sorted(filter(None, found), key=lambda place: -len(place.site.lines))):
+            raise DroppedError("no_behaviour_change")
+        return files, places
 
-    def defect(self, chosen: Chosen) -> Defect:
-        """The defect that these hunks mend. Raises DroppedError if they are no one small fix."""
+    def defect(self, chosen: Chosen, is_linked: bool) -> Defect:
+        """The defect that these hunks mend. Raises DroppedError if they are no one small fix.
+
+        `is_linked` if the tests show that their functions belong together.
+        """
         files, places = self.places(chosen)
         places = [self._in_the_commit(place) for place in places]
         tests = regression_tests(self._commit, self._objects, list(self._files.values()))
         new_files = [text for path, text in self._new_code.items() if file_role(path) == "source"]
         require_one_proved_fix(files, places, new_files, tests)
+        if not is_linked:
+            require_one_subject(places)
         defect = defect_of(self._commit, self._objects, self._repo, files, places)
         is_constant = any(
             (span.symbol, span.start + 1) == (place.site.symbol, place.site.start_line)

@@ -101,13 +101,13 @@ class _Search:
     def _isolate(self, selection: Selection, bug: Bug, failing: Tests) -> tuple[Defect, Tests]:
         files = Selection(files=selection.files)
         chosen = fewest_hunks(self._fix, bug, partial(self._passing, selection))
-        defect = self._fix.defect(chosen)
+        defect = self._fix.defect(chosen, bug.is_linked)
         # Half of a change can satisfy the new test and break the ones beside it.
         if self._breaks(files, chosen, failing):
             if self._breaks(files, bug.hunks, failing):
                 raise DroppedError("tangled")
             chosen = fewest_hunks(self._fix, bug, partial(self._passing, files))
-            defect = self._fix.defect(chosen)
+            defect = self._fix.defect(chosen, bug.is_linked)
         if not failing <= self._passing(selection, chosen):
             # The message and the other tests may be about another of the commit's bugs.
             names = " ".join(bug.tests)
