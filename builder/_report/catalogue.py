@@ -158,7 +158,7 @@ def _details(
                 "rationales": [printable(rationale) for rationale in item.rationales],
                 "answer": item.answer,
                 "evidence": item.evidence,
-                "picks": [run.get(item.id) for run in picks.values()],
+                "picks": [sheet.get(item.id) for sheet in picks.values()],
             }
             for item in items
         },

@@ -14,8 +14,8 @@ from scipy.special import expit
 
 from builder._intervals import TAIL, Estimate
 from builder._records import Item, Record
-from builder._scoring.measures import grouped, is_right
-from builder._scoring.runs import Run
+from builder._scoring.measures import clusters_of, grouped, is_right
+from builder._scoring.sheets import Sheet
 
 FEWEST_ANCHORS = 10
 _RESAMPLES = 1000
@@ -33,52 +33,56 @@ class Link(Record, frozen=True, kw_only=True):
 
 def link(
     items: Sequence[Item],
-    runs: Sequence[Run],
+    sheets: Sequence[Sheet],
     earlier: str,
     earlier_items: Sequence[Item],
-    earlier_runs: Sequence[Run],
+    earlier_sheets: Sequence[Sheet],
 ) -> Link | None:
     """None unless, on each side, some model replied to enough anchors and to other items."""
     shared = {item.id for item in items if item.anchor} & {item.id for item in earlier_items}
     anchors = [item for item in items if item.id in shared]
     new = [item for item in items if item.id not in shared]
     old = [item for item in earlier_items if item.id not in shared]
-    runs, earlier_runs = _covering(runs, anchors, new), _covering(earlier_runs, anchors, old)
-    if not runs or not earlier_runs:
+    sheets, earlier_sheets = (
+        _covering(sheets, anchors, new),
+        _covering(earlier_sheets, anchors, old),
+    )
+    if not sheets or not earlier_sheets:
         return None
     random = np.random.default_rng(0)
-    on_anchors = _tallies(anchors, [*runs, *earlier_runs], random)
-    anchors_now, anchors_then = on_anchors[..., : len(runs)], on_anchors[..., len(runs) :]
-    on_new = _log_odds(_tallies(new, runs, random))
-    on_earlier = _log_odds(_tallies(old, earlier_runs, random) + anchors_then)
+    on_anchors = _tallies(anchors, [*sheets, *earlier_sheets], random)
+    anchors_now, anchors_then = on_anchors[..., : len(sheets)], on_anchors[..., len(sheets) :]
+    on_new = _log_odds(_tallies(new, sheets, random))
+    on_earlier = _log_odds(_tallies(old, earlier_sheets, random) + anchors_then)
     shift = (on_earlier - _log_odds(anchors_then)).mean(axis=1, keepdims=True)
     shift -= (on_new - _log_odds(anchors_now)).mean(axis=1, keepdims=True)
     linked = expit(on_new + shift)
     accuracy = {}
-    for run, figures in zip(runs, linked.T, strict=True):
+    for sheet, figures in zip(sheets, linked.T, strict=True):
         low, high = map(float, np.quantile(figures[1:], [TAIL, 1 - TAIL]))
-        replied = [item for item in items if item.id in run.picks]
+        replied = [item for item in items if item.id in sheet.picks]
         defects = len({item.group for item in replied})
-        accuracy[run.model] = Estimate(float(figures[0]), low, high, len(replied), defects)
+        accuracy[sheet.model] = Estimate(float(figures[0]), low, high, len(replied), defects)
     return Link(release=earlier, anchor_defects=len({a.group for a in anchors}), accuracy=accuracy)
 
 
-def _covering(runs: Sequence[Run], *parts: Sequence[Item]) -> list[Run]:
-    """The runs with replies on enough defects of each part."""
+def _covering(sheets: Sequence[Sheet], *parts: Sequence[Item]) -> list[Sheet]:
+    """The sheets with replies on enough defects of each part."""
 
-    def covers(run: Run, items: Sequence[Item]) -> bool:
-        return len({item.group for item in items if item.id in run.picks}) >= FEWEST_ANCHORS
+    def covers(sheet: Sheet, items: Sequence[Item]) -> bool:
+        return len({item.group for item in items if item.id in sheet.picks}) >= FEWEST_ANCHORS
 
-    heard = (replace(run, picks=run.heard) for run in runs)
-    return [run for run in heard if all(covers(run, part) for part in parts)]
+    heard = (replace(sheet, picks=sheet.heard) for sheet in sheets)
+    return [sheet for sheet in heard if all(covers(sheet, part) for part in parts)]
 
 
-def _tallies(items: Sequence[Item], runs: Sequence[Run], random: np.random.Generator) -> _Array:
-    """Right and replied, by resample of the defects and by run. Resample 0 is the data itself."""
-    defects = grouped(items, lambda item: [item.group]).values()
-    right = [[sum(is_right(i, run.picks) for i in part) for run in runs] for part in defects]
-    replied = [[sum(i.id in run.picks for i in part) for run in runs] for part in defects]
-    draws = random.multinomial(len(defects), [1 / len(defects)] * len(defects), _RESAMPLES + 1)
+def _tallies(items: Sequence[Item], sheets: Sequence[Sheet], random: np.random.Generator) -> _Array:
+    """Right and replied, by resample of the clusters and by sheet. Resample 0 is the data."""
+    cluster_of = dict(zip((item.id for item in items), clusters_of(items), strict=True))
+    parts = grouped(items, lambda item: [cluster_of[item.id]]).values()
+    right = [[sum(is_right(i, sheet.picks) for i in part) for sheet in sheets] for part in parts]
+    replied = [[sum(i.id in sheet.picks for i in part) for sheet in sheets] for part in parts]
+    draws = random.multinomial(len(parts), [1 / len(parts)] * len(parts), _RESAMPLES + 1)
     draws[0] = 1
     return draws.astype(np.float64) @ np.array([right, replied], dtype=np.float64)
 

@@ -8,7 +8,7 @@ from builder._files import json_line
 from builder._records import Record
 from builder._replies.responses import replies_in
 from builder._scoring.replies import Tokens
-from builder._scoring.runs import ABLATIONS
+from builder._scoring.sheets import ABLATIONS
 
 Provider = Literal["openai", "anthropic"]
 

@@ -25,6 +25,6 @@ def reply_limit(max_tokens: int | None, budget: str) -> int:
     return max_tokens or MAX_TOKENS + thinking
 
 
-def run_name(model: str, budget: str) -> str:
-    """Each budget is a run of its own, so that one model can be compared with itself."""
+def sheet_name(model: str, budget: str) -> str:
+    """Each budget is a sheet of its own, so that one model can be compared with itself."""
     return f"{model} (thinking {budget})" if budget else model

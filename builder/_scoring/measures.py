@@ -1,21 +1,25 @@
-"""The figures that describe one run. Each rests on the items that have a reply."""
+"""The figures that describe one sheet. Each rests on the items that have a reply."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from builder._intervals import (
     Estimate,
     Observation,
     above_chance,
+    clusters,
     difference,
     paired,
     share,
 )
 from builder._records import LETTERS, NONE_OF_THESE, Item, Record
-from builder._scoring.runs import ablated_id
+from builder._scoring.sheets import ablated_id
 
 Picks = Mapping[str, str]
 _Key = TypeVar("_Key", bound=Hashable)
@@ -88,27 +92,48 @@ def is_right(item: Item, picks: Picks) -> bool:
     return picks.get(item.id) == item.target
 
 
+def clusters_of(items: Sequence[Item]) -> list[int]:
+    return clusters([(item.group, item.twin_set) for item in items])
+
+
+def _estimate(
+    interval: Callable[[Iterable[Observation]], Estimate | None],
+    items: Sequence[Item],
+    values: Iterable[float | None],
+) -> Estimate | None:
+    """Each item has a value, or None if it only ties others into a cluster."""
+    rows = zip(map(str, clusters_of(items)), values, strict=True)
+    found = interval((cluster, value) for cluster, value in rows if value is not None)
+    return found and replace(found, defects=len({item.group for item in items}))
+
+
+def _share_right(items: Sequence[Item], picks: Picks) -> Estimate | None:
+    return _estimate(share, items, (is_right(item, picks) for item in items))
+
+
 def accuracy(items: Sequence[Item], picks: Picks) -> Accuracy:
-    marks = [(item.group, is_right(item, picks)) for item in items]
-    return _against_chance(marks, [1 / len(item.choices) for item in items])
+    return _against_chance(_share_right(items, picks), [1 / len(item.choices) for item in items])
 
 
 def wholly_right(sets: Sequence[Sequence[Item]], picks: Picks) -> Accuracy:
     """The share of sets in which every item is right."""
-    marks = [(twins[0].group, all(is_right(item, picks) for item in twins)) for twins in sets]
+    marks: list[bool | None] = []
+    for twins in sets:
+        marks += [all(is_right(item, picks) for item in twins), *[None] * (len(twins) - 1)]
     chances = [math.prod(1 / len(item.choices) for item in twins) for twins in sets]
-    return _against_chance(marks, chances)
+    return _against_chance(_estimate(share, list(chain(*sets)), marks), chances)
 
 
-def _against_chance(marks: Sequence[Observation], chances: Sequence[float]) -> Accuracy:
-    raw, chance = share(marks), fmean(chances)
+def _against_chance(raw: Estimate | None, chances: Sequence[float]) -> Accuracy:
+    chance = fmean(chances)
     assert raw
     return Accuracy(raw, chance, above_chance(raw, chance))
 
 
 def paired_gap(pairs: Sequence[tuple[Item, Item]], first: Picks, second: Picks) -> Gap | None:
     """The first of each pair under the `first` picks, against the second under the `second`."""
-    gap = paired((a.group, is_right(a, first) - is_right(b, second)) for a, b in pairs)
+    differences = (is_right(a, first) - is_right(b, second) for a, b in pairs)
+    gap = _estimate(paired, [a for a, _ in pairs], differences)
     if not gap:
         return None
     return Gap(accuracy([a for a, _ in pairs], first), accuracy([b for _, b in pairs], second), gap)
@@ -166,14 +191,13 @@ def position_bias(items: Sequence[Item], picks: Picks) -> PositionBias | None:
         letter: Position(
             picked[letter] / len(items),
             len(by_answer.get(letter, ())) / len(items),
-            share((item.group, is_right(item, picks)) for item in by_answer.get(letter, ())),
+            _share_right(by_answer.get(letter, ()), picks),
         )
         for letter in LETTERS[: max(len(item.choices) for item in items)]
     }
     favourite = max(letters, key=lambda letter: letters[letter].picked - letters[letter].answer)
-    excess = paired(
-        (item.group, (picks[item.id] == favourite) - (item.target == favourite)) for item in items
-    )
+    leanings = ((picks[item.id] == favourite) - (item.target == favourite) for item in items)
+    excess = _estimate(paired, items, leanings)
     assert excess
     return PositionBias(favourite, excess, letters)
 

@@ -1,4 +1,4 @@
-"""All that the runs on one release add up to."""
+"""All that the sheets on one release add up to."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,8 @@ from builder._records import Item, Record
 from builder._scoring.anchors import Link
 from builder._scoring.diagnosis import Finding, diagnose
 from builder._scoring.rotation import FEWEST_DEFECTS, Rotation, judge
-from builder._scoring.runs import Run
-from builder._scoring.scores import Comparison, Score, compare, score_run
+from builder._scoring.scores import Comparison, Score, compare, score_sheet
+from builder._scoring.sheets import Sheet
 
 
 class Results(Record, frozen=True, kw_only=True):
@@ -27,10 +27,10 @@ class Results(Record, frozen=True, kw_only=True):
     link: Link | None = None
 
 
-def sum_up(release: str, items: Sequence[Item], runs: Sequence[Run]) -> Results:
-    """Runs whose items have all been withdrawn or rebuilt are left out."""
-    runs = [run for run in runs if not run.heard.keys().isdisjoint(i.id for i in items)]
-    scores = tuple(score_run(items, run) for run in runs)
+def sum_up(release: str, items: Sequence[Item], sheets: Sequence[Sheet]) -> Results:
+    """Sheets whose items have all been withdrawn or rebuilt are left out."""
+    sheets = [sheet for sheet in sheets if not sheet.heard.keys().isdisjoint(i.id for i in items)]
+    scores = tuple(score_sheet(items, sheet) for sheet in sheets)
     return Results(
         sets_right=scores[0].sets_right if scores else None,
         accuracy=scores[0].accuracy if scores else None,
@@ -39,13 +39,13 @@ def sum_up(release: str, items: Sequence[Item], runs: Sequence[Run]) -> Results:
         models=scores,
         ranking=_ranking(items, scores),
         diagnoses={score.model: diagnose(score) for score in scores},
-        comparisons=compare(items, runs),
-        rotation=judge(items, runs, scores),
+        comparisons=compare(items, sheets),
+        rotation=judge(items, sheets, scores),
     )
 
 
 def _ranking(items: Sequence[Item], scores: Sequence[Score]) -> tuple[str, ...]:
-    """By sets wholly right, then accuracy. A short run, which luck can lift, is left out."""
+    """By sets wholly right, then accuracy. A short sheet, which luck can lift, is left out."""
     defects = len({item.group for item in items})
 
     def is_ranked(score: Score) -> bool:

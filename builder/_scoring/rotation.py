@@ -7,10 +7,10 @@ from typing import Literal
 from builder._records import Item, Record
 from builder._scoring.diagnosis import SKILL, unearned_credit
 from builder._scoring.measures import Gap
-from builder._scoring.runs import Run
 from builder._scoring.scores import Score
+from builder._scoring.sheets import Sheet
 
-# A shorter run is a trial of the plumbing, and must not retire a release.
+# A shorter sheet is a trial of the plumbing, and must not retire a release.
 FEWEST_DEFECTS = 30
 FEWEST_TO_TEST = 10
 CEILING = 0.90
@@ -52,14 +52,16 @@ class Rotation(Record, frozen=True):
     untested: tuple[str, ...] = ()
 
 
-def judge(items: Sequence[Item], runs: Sequence[Run], scores: Sequence[Score]) -> Rotation:
-    """`scores` are those of `runs`, in the same order."""
+def judge(items: Sequence[Item], sheets: Sequence[Sheet], scores: Sequence[Score]) -> Rotation:
+    """`scores` are those of `sheets`, in the same order."""
     strong = [
-        run for run, score in zip(runs, scores, strict=True) if score.replied.corrected.low > STRONG
+        sheet
+        for sheet, score in zip(sheets, scores, strict=True)
+        if score.replied.corrected.low > STRONG
     ]
     scores = [score for score in scores if score.replied.raw.defects >= FEWEST_DEFECTS]
     untested = _untested(items, scores)
-    look = _passed_by_all(items, runs), _disputed(items, strong), untested
+    look = _passed_by_all(items, sheets), _disputed(items, strong), untested
     if not scores:
         reason = f"No model has been scored on {FEWEST_DEFECTS} or more of its defects."
         return Rotation("unscored", (reason,), *look)
@@ -113,19 +115,19 @@ def _saturation(items: Sequence[Item], scores: Sequence[Score], best: Score) -> 
     return ""
 
 
-def _passed_by_all(items: Sequence[Item], runs: Sequence[Run]) -> tuple[str, ...]:
+def _passed_by_all(items: Sequence[Item], sheets: Sequence[Sheet]) -> tuple[str, ...]:
     passed = []
     for item in items:
-        picks = [run.picks[item.id] for run in runs if item.id in run.picks]
+        picks = [sheet.picks[item.id] for sheet in sheets if item.id in sheet.picks]
         if len(picks) >= FEWEST_TO_PASS and set(picks) == {item.target}:
             passed.append(item.id)
     return tuple(passed)
 
 
-def _disputed(items: Sequence[Item], strong: Sequence[Run]) -> tuple[Dispute, ...]:
+def _disputed(items: Sequence[Item], strong: Sequence[Sheet]) -> tuple[Dispute, ...]:
     disputes = []
     for item in items:
-        picks = {run.model: run.picks[item.id] for run in strong if item.id in run.picks}
+        picks = {sheet.model: sheet.picks[item.id] for sheet in strong if item.id in sheet.picks}
         for letter, votes in Counter(picks.values()).most_common(1):
             agreed = votes >= FEWEST_TO_DISPUTE and 3 * votes >= 2 * len(picks)
             if agreed and len(letter) == 1 and letter != item.target:

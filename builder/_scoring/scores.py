@@ -10,7 +10,7 @@ from builder._scoring import measures
 from builder._scoring.horizon import Horizon, horizon
 from builder._scoring.measures import Accuracy, Gap, NoneOfThese, Period, PositionBias
 from builder._scoring.replies import Tokens
-from builder._scoring.runs import ABLATIONS, Run
+from builder._scoring.sheets import ABLATIONS, Sheet
 
 _FACETS: dict[str, Callable[[Item], Iterable[str]]] = {
     "task": lambda item: [item.task],
@@ -66,12 +66,12 @@ class Comparison(Record, frozen=True):
     paired: Gap
 
 
-def score_run(items: Sequence[Item], run: Run) -> Score:
-    """The run must hold a reply to at least one of the items."""
-    picks = run.heard
+def score_sheet(items: Sequence[Item], sheet: Sheet) -> Score:
+    """The sheet must hold a reply to at least one of the items."""
+    picks = sheet.heard
     replied = [item for item in items if item.id in picks]
     right = sum(measures.is_right(item, picks) for item in replied)
-    kinds = Counter(run.picks.get(item.id, "missing") for item in items)
+    kinds = Counter(sheet.picks.get(item.id, "missing") for item in items)
     sets = measures.twin_sets(items)
     sets_right = sum(all(measures.is_right(item, picks) for item in twins) for twins in sets)
     begun = [twins for twins in sets if any(i.id in picks for i in twins)]
@@ -79,10 +79,10 @@ def score_run(items: Sequence[Item], run: Run) -> Score:
     hard = [twins for twins in begun if twins[0].tier == "hard"]
     gaps = {kind: measures.ablation_gap(replied, picks, kind) for kind in ABLATIONS}
     return Score(
-        model=run.model,
-        cutoff=run.cutoff,
-        budget=run.budget,
-        tokens=run.tokens,
+        model=sheet.model,
+        cutoff=sheet.cutoff,
+        budget=sheet.budget,
+        tokens=sheet.tokens,
         sets_right=sets_right / len(sets) if sets else None,
         accuracy=right / len(items),
         counts=Counts(
@@ -113,15 +113,17 @@ def score_run(items: Sequence[Item], run: Run) -> Score:
         none_of_these=measures.none_of_these(replied, picks),
         ablations={kind: gap for kind, gap in gaps.items() if gap},
         disguise=measures.disguise_gap(replied, picks),
-        before_and_after=measures.cutoff_gap(replied, picks, run.cutoff),
-        periods=tuple(measures.periods(replied, picks, run.cutoff)),
+        before_and_after=measures.cutoff_gap(replied, picks, sheet.cutoff),
+        periods=tuple(measures.periods(replied, picks, sheet.cutoff)),
     )
 
 
-def compare(items: Sequence[Item], runs: Sequence[Run]) -> tuple[Comparison, ...]:
-    """Every two runs that have replies in common."""
+def compare(items: Sequence[Item], sheets: Sequence[Sheet]) -> tuple[Comparison, ...]:
+    """Every two sheets that have replies in common."""
     comparisons = []
-    for (one, first), (other, second) in combinations([(run.model, run.heard) for run in runs], 2):
+    for (one, first), (other, second) in combinations(
+        [(sheet.model, sheet.heard) for sheet in sheets], 2
+    ):
         both = [(item, item) for item in items if item.id in first and item.id in second]
         if gap := measures.paired_gap(both, first, second):
             comparisons.append(Comparison(one, other, gap))

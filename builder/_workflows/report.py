@@ -29,8 +29,8 @@ def write_report(source: Path | None, out: Path | None, tell: Callable[[str], No
     if not source and exam.manifest:
         tell(f"Showing release {exam.name}. For all that was mined: builder report {store}")
     exam, page = _with_page(exam, Shelf(store))
-    runs = exam.kept_runs()
-    scored = results(exam, runs)
+    sheets = exam.kept_sheets()
+    scored = results(exam, sheets)
     verdicts = {
         version: (scored.rotation if version == exam.name else judge_release(store, folder)).verdict
         for version, folder in _releases(store).items()
@@ -44,7 +44,7 @@ def write_report(source: Path | None, out: Path | None, tell: Callable[[str], No
         drop_reasons=DROP_REASONS,
         audit=_audit(exam, tell),
         results=msgspec.to_builtins(scored),
-        picks={run.model: run.picks for run in runs},
+        picks={sheet.model: sheet.picks for sheet in sheets},
         verdicts=verdicts if exam.store else {},
     )
     write_atomically(store / page, render_page(contents).encode())

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from builder._report.catalogue import commit_url
 from builder._report.charts import MOST_BARS, mix
 from builder._report.vocabulary import vocabulary
-from builder._scoring import Run
+from builder._scoring import Sheet
 from builder._workflows.steps.exams import open_exam
 from tests.support import models
 from tests.support.records import make_defect, make_item
@@ -112,8 +112,8 @@ def test_the_first_screen_says_what_was_proved_and_what_was_not_tested(
     items[3] = replace(items[3], evidence=("fail_to_pass",))
     store = make_store(tmp_path, items)
     picks = models.simulate(models.understands(0.5), items).picks
-    open_exam(store).keep(Run(model="whole", picks={item.id: picks[item.id] for item in items}))
-    open_exam(store).keep(Run(model="lucky", picks={item.id: item.target for item in items[:6]}))
+    open_exam(store).keep(Sheet(model="whole", picks={item.id: picks[item.id] for item in items}))
+    open_exam(store).keep(Sheet(model="lucky", picks={item.id: item.target for item in items[:6]}))
     report(store)
     for words in (
         "not all was tested",

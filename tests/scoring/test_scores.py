@@ -4,14 +4,14 @@ import pytest
 from msgspec.structs import replace
 
 from builder._records import NONE_OF_THESE
-from builder._scoring import Run, link, sum_up
+from builder._scoring import Sheet, link, sum_up
 from tests.support import models
 from tests.support.models import make_exam, simulate, understands
 from tests.support.records import make_defect, make_item
 
 
 def score(items, picks, **fields):
-    return sum_up("1", items, [Run(model="m", picks=picks, **fields)]).models[0]
+    return sum_up("1", items, [Sheet(model="m", picks=picks, **fields)]).models[0]
 
 
 def test_each_item_is_counted_once_and_accuracy_is_over_all():
@@ -86,8 +86,8 @@ def test_the_cutoff_includes_its_own_day_or_month(cutoff, before):
 
 def test_models_are_compared_on_the_items_that_both_answered():
     items = make_exam(60)
-    runs = [simulate(models.oracle, items), simulate(models.guesser, items[:180])]
-    (comparison,) = sum_up("1", items, runs).comparisons
+    sheets = [simulate(models.oracle, items), simulate(models.guesser, items[:180])]
+    (comparison,) = sum_up("1", items, sheets).comparisons
     gap = comparison.paired
     assert (gap.gap.count, gap.gap.defects) == (180, 30)
     assert gap.gap.value == pytest.approx(1 - gap.second.raw.value)
@@ -100,7 +100,7 @@ def test_anchors_remove_a_change_in_difficulty_between_releases():
     able = understands(0.7)
     earlier = [simulate(able, anchors + easy)]
     picks = simulate(able, anchors).picks | simulate(understands(0.3), hard).picks
-    later = [Run(model="same skill", picks=picks)]
+    later = [Sheet(model="same skill", picks=picks)]
     linked = link(anchors + hard, later, "1", anchors + easy, earlier)
     figure = linked.accuracy["same skill"]
     assert sum_up("2", anchors + hard, later).accuracy < 0.65 < figure.low
@@ -129,3 +129,15 @@ def test_a_disguised_set_is_scored_apart_and_paired_with_its_base_twin():
     result = score(items, {i.id: "B" if i.disguise_of else i.target for i in items})
     assert (result.sets_right, result.accuracy) == (0.5, 0.75)
     assert (result.disguise.gap.value, result.disguise.gap.count) == (1, 3)
+
+
+def test_the_twins_of_a_review_set_count_as_one_cluster():
+    def interval(twin_set):
+        items = [make_item(make_defect(n), twin_set=twin_set(n)) for n in range(160)]
+        picks = {item.id: "AB"[n // 4 % 2] for n, item in enumerate(items)}
+        raw = score(items, picks).replied.raw
+        assert (raw.value, raw.defects) == (0.5, 160)
+        return raw.high - raw.low
+
+    apart, in_fours = interval(lambda n: ""), interval(lambda n: f"set {n // 4}")
+    assert in_fours == pytest.approx(2 * apart, rel=0.05)

@@ -4,7 +4,7 @@ import json
 import math
 
 from builder._records import LETTERS, NONE_OF_THESE, seeded
-from builder._scoring import Run
+from builder._scoring import Sheet
 from tests.support.records import make_defect, make_item
 
 CUTOFF = "2026-06"
@@ -104,7 +104,7 @@ def simulate(model, items, cutoff=CUTOFF, seed=0):
     for item in items:
         if item.variant == "base":
             picks[f"{item.id}:options_only"] = model(item, random, whole=False)
-    return Run(model=model.__name__, cutoff=cutoff, picks=picks)
+    return Sheet(model=model.__name__, cutoff=cutoff, picks=picks)
 
 
 def write_replies(path, picks):

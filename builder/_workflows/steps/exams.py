@@ -8,7 +8,7 @@ from builder._errors import BuilderError
 from builder._files import read_records, write_records
 from builder._records import Item, digest
 from builder._records.releases import MANIFEST, Manifest, read_manifest, read_manifests
-from builder._scoring import Run
+from builder._scoring import Sheet
 
 UNRELEASED = "unreleased"
 
@@ -23,22 +23,22 @@ class Exam:
     store: Path | None
     manifest: Manifest | None = None
 
-    def kept_runs(self) -> list[Run]:
-        """The latest run of each model, on these items or on the versions that they patch."""
+    def kept_sheets(self) -> list[Sheet]:
+        """The latest sheet of each model, on these items or on the versions that they patch."""
         if not self.store:
             return []
-        runs = {
-            run.model: run
+        sheets = {
+            sheet.model: sheet
             for version in reversed(self.lineage())
             for path in sorted((self.store / "scores" / version).glob("*.json"))
-            for run in read_records(path, Run)
+            for sheet in read_records(path, Sheet)
         }
-        return [runs[model] for model in sorted(runs)]
+        return [sheets[model] for model in sorted(sheets)]
 
-    def keep(self, run: Run) -> Path:
+    def keep(self, sheet: Sheet) -> Path:
         assert self.store
-        path = self.store / "scores" / self.name / f"{file_name(run.model)}.json"
-        write_records(path, [run])
+        path = self.store / "scores" / self.name / f"{file_name(sheet.model)}.json"
+        write_records(path, [sheet])
         return path
 
     def lineage(self) -> list[str]:

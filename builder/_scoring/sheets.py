@@ -1,4 +1,4 @@
-"""A run: the option that one model picked for each prompt of a release."""
+"""An answer sheet: the option that one model picked for each prompt of a release."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -12,7 +12,7 @@ from builder._scoring.replies import Replies, Tokens
 ABLATIONS = ("options_only", "no_code", "no_symptom")
 
 
-class Run(Record, frozen=True, kw_only=True):
+class Sheet(Record, frozen=True, kw_only=True):
     """Holds picks, not marks, so that it can be scored again after errata."""
 
     schema_version: Literal[1, 2] = 2
@@ -44,14 +44,14 @@ def check_cutoff(text: str) -> str:
     raise BuilderError(f"the cut-off {text!r} is not a date such as 2026-06 or 2026-06-30")
 
 
-def make_run(
+def make_sheet(
     model: str,
     files: Sequence[Replies],
     items: Mapping[str, Item],
     withdrawn: Collection[str] = (),
     cutoff: str = "",
     budget: str = "",
-) -> Run:
+) -> Sheet:
     """Parse one model's replies. Replies to `withdrawn` items are passed over."""
     picks: dict[str, str] = {}
     for replies in files:
@@ -76,12 +76,12 @@ def make_run(
             )
     tokens = sum((replies.tokens for replies in files), Tokens())
     picks = dict(sorted(picks.items()))
-    run = Run(model=model, cutoff=cutoff, budget=budget, tokens=tokens, picks=picks)
-    if not run.heard.keys() & items.keys():
+    sheet = Sheet(model=model, cutoff=cutoff, budget=budget, tokens=tokens, picks=picks)
+    if not sheet.heard.keys() & items.keys():
         sources = ", ".join(replies.source for replies in files)
         advice = ". Its prompts were cut: give the model a longer context"
         raise BuilderError(
             f"{sources} holds no reply to a whole prompt, so there is no score"
             + (advice if PROMPT_CUT in picks.values() else "")
         )
-    return run
+    return sheet
