@@ -7,6 +7,12 @@
 ] body: (_)
   (#not-match? @function.name "^([A-Z_]*TEST[A-Z_]*|if|for|while|switch|catch)$")) @function
 
+; A macro that writes the heading: PHP_FUNCTION(name) { ... }
+((function_definition
+  type: (_) @_macro declarator: (parenthesized_declarator (identifier) @function.name)) @function
+  (#match? @_macro "^[A-Z][A-Z_0-9]+$")
+  (#not-match? @_macro "TEST"))
+
 ; TEST(name) and TEST(suite, name)
 ((function_definition
   declarator: (function_declarator

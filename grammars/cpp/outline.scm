@@ -22,3 +22,5 @@
   (#match? @_macro "TEST|SCENARIO"))
 
 (using_declaration) @import
+
+(lambda_expression) @callback

@@ -3,6 +3,7 @@
 (function_declaration name: (_) @function.name) @function
 (generator_function_declaration name: (_) @function.name) @function
 (class_body (method_definition name: (_) @function.name) @function)
+(class_static_block "static" @function.name) @function
 (export_statement "default" @function.name value: [(arrow_function) (function_expression)]) @function
 
 ; At the top of a file a name also stands for a function in a wrapper: `const A = memo(() => {})`.
@@ -84,6 +85,4 @@
 
 (comment) @comment
 
-(arguments [(arrow_function) (function_expression) (generator_function)] @callback)
-(array [(arrow_function) (function_expression)] @callback)
-(call_expression function: (parenthesized_expression [(arrow_function) (function_expression)] @callback))
+[(arrow_function) (function_expression) (generator_function)] @callback

@@ -22,4 +22,4 @@
 (comment) @comment
 
 (call block: (_) @callback)
-(argument_list (lambda) @callback)
+(lambda) @callback

@@ -19,6 +19,18 @@ FUNCTIONS = [
     ("a.js", f"program\n  .action((req) => {{{JS}}})\n  .parse();", "program()"),
     ("a.js", f"const fee = memo((req) => {{{JS}}}, []);", "fee"),
     ("a.js", f"(function (req) {{{JS}}})(input);", "function()"),
+    ("a.js", "exports.big = (weight) => weight > 10;", "big"),
+    ("a.js", "const rules = {\n  big: (w) => w > 10,\n  small: (w) => w < 1,\n};", "rules"),
+    ("a.js", f"class A {{\n  static {{{JS}}}\n}}", "A.static"),
+    ("a.rb", "fee = ->(weight) {\n  weight > 10 ? 9 : 4\n}", "fee"),
+    ("a.cpp", f"auto fee = [](Req req) {{{JS}}};", "fee"),
+    ("a.c", f"PHP_FUNCTION(fee)\n{{{JS}}}\n", "fee"),
+    ("A.java", "enum A {\n  BIG(w -> w > 10),\n  SMALL(w -> w < 1);\n}", "A.BIG()"),
+    ("A.java", f"class A {{\n{{\non(req -> {{{JS}}});\n}}\n}}", "A.on()"),
+    ("a.rs", f"cfg_if! {{\nif #[cfg(a)] {{\nfail!();\n}} else {{\n{RUST}}}\n}}", "fee"),
+    ("a.rs", f"impl A {{\n    wrapped! {{\n{RUST}}}\n}}", "A::fee"),
+    ("a.go", "package a\n\nfunc fee(weight int) *bool {\n\treturn new(weight > 10)\n}", "fee"),
+    ("A.java", "class A {\nboolean f() {\nreturn p instanceof P.B(int w) && w > 10;\n}\n}", "A.f"),
     ("a.ts", f"export default handler(async (req: Request) => {{{JS}}});", "handler()"),
     ("a.ts", f"class A {{\n  fee = debounce((req: R) => {{{JS}}}, 5);\n}}", "A.fee"),
     ("a.php", f"<?php\nRoute::get('/fee', function ($req) {{{PHP}}});", "Route::get('/fee')"),
@@ -67,8 +79,8 @@ def test_a_named_function_keeps_its_symbol_inside_an_anonymous_one():
 
 
 def test_a_change_to_a_line_that_does_not_parse_is_dropped():
-    code = "package a\n\nfunc fee(weight int) *int {\n\treturn new(weight * 2)\n}\n"
-    history = MemoryHistory({"a.go": code}, {"a.go": code.replace("* 2", "* 3")})
+    code = "class A {\nint fee() {\nreturn p instanceof a.b.Box(int w) ? 2 : 1;\n}\n}\n"
+    history = MemoryHistory({"A.java": code}, {"A.java": code.replace("? 2", "? 3")})
     assert history.isolate().dropped == "unparsable"
 
 
