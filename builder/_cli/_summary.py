@@ -25,6 +25,11 @@ def summary(report: Report, out: Path, new_commits: int, items: bool = True) -> 
         width = max(map(len, report.dropped))
         for reason, count in report.dropped.items():
             yield f"{count:>9,}  {reason:<{width}}  {DROP_REASONS.get(reason, '')}"
+    if report.waiting:
+        waits = (
+            "1 of them is a fix" if report.waiting == 1 else f"{report.waiting:,} of them are fixes"
+        )
+        yield f"{waits} with a test, which `builder verify` will try to untangle."
     if not report.kept:
         yield "\nKept no defects, for the reasons above."
         yield "\nNext: `builder explain --repo REPO COMMIT` says why a commit was dropped."

@@ -29,6 +29,8 @@ class Report(Record, frozen=True, kw_only=True):
     # Each kept commit is one row of defects.jsonl.
     kept: int
     dropped: dict[str, int]
+    # Dropped fixes with a test, from which `verify` has yet to try to untangle a defect.
+    waiting: int = 0
     defects_by_language: dict[str, int]
     defects_with_items: int
     items: int

@@ -13,6 +13,7 @@ from builder._records import Item, digest
 from builder._records.reports import Failure, Report, RepositoryReport
 from builder._store.database import Database
 from builder._store.questions import settled_defect, unpack
+from builder._store.tangles import waiting
 
 DEFECTS, ITEMS, REPORT = "defects.jsonl", "items.jsonl", "report.json"
 _IN_ORDER = "ORDER BY repo, fixed_at, defect_id"
@@ -51,6 +52,7 @@ def derive_files(
         commits=sum(repository.commits for repository in repositories),
         kept=sum(repository.kept for repository in repositories),
         dropped=_largest_first(dropped),
+        waiting=sum(not (each.setup or each.is_untangled) for each in waiting(database)),
         defects_by_language=_largest_first(dict(languages)),
         defects_with_items=items.defects,
         items=items.by_task.total(),

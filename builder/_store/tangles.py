@@ -1,4 +1,4 @@
-"""Fixes that are mixed with other changes. Each becomes a defect once its tests untangle it."""
+"""Fixes that only their tests can isolate. Each becomes a defect once those untangle it."""
 
 from typing import NamedTuple
 
@@ -49,6 +49,7 @@ def save_attempt(database: Database, tangle: Tangle, setup: str, defect: Defect 
             " WHERE (repo, commit_id) = (?, ?)",
             *(setup, record, *key),
         )
+        database.outdate_files()
         if defect:
             add_candidate(database, defect)
             database.execute("INSERT OR IGNORE INTO unsettled VALUES (?)", tangle.repo)

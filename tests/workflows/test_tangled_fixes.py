@@ -4,6 +4,7 @@ import pytest
 
 import builder
 from builder import _defects
+from builder._cli._summary import summary
 from builder._workflows.verify import verify
 from tests.support.sandbox import FAULTY, FIXED, RECIPE, REGRESSION, needs_sandbox, sample_project
 
@@ -16,7 +17,9 @@ SECOND_TEST = "\n\ndef test_greet():\n    assert __import__('paging').greet('ab'
 
 def mined(tmp_path, before, fix):
     repository = sample_project(tmp_path / "repo", before, fix)
-    assert builder.mine(repository.path, tmp_path / "out", jobs=1, items=False).kept == 0
+    report = builder.mine(repository.path, tmp_path / "out", jobs=1, items=False)
+    assert (report.kept, report.waiting) == (0, 1)
+    assert "1 of them is a fix with a test" in "".join(summary(report, tmp_path, 0))
     return repository
 
 
@@ -60,6 +63,7 @@ def test_a_fix_that_needs_a_statement_outside_its_function_stays_dropped(tmp_pat
     repository = mined(tmp_path, {"paging.py": before}, {"paging.py": after})
     outcome, defects = verified(repository)
     assert (outcome.tangled, outcome.untangled, defects) == (1, 0, [])
+    assert builder.Store(tmp_path / "out").report().waiting == 0
     assert verified(repository)[0].tangled == 0
 
 
