@@ -60,11 +60,23 @@ class Checkout:
             self._original[path] = _read(self.folder, path)
         # Byte-code and build tools tell versions apart by their time, in whole seconds.
         self._clock = max(self._clock, int(time.time())) + 1
-        for path, content in {**self._original, **changes}.items():
-            if content != _read(self.folder, path):
-                self._write(path, content)
+        self.put({**self._original, **changes})
         self._original = {path: self._original[path] for path in changes}
         self.changes = changes
+
+    def put(self, files: Changes) -> None:
+        """Writes those that differ. Unlike `switch`, it keeps nothing to go back to."""
+        for path, content in files.items():
+            if content != _read(self.folder, path):
+                self._write(path, content)
+
+    def stamps(self) -> dict[str, int]:
+        """When each plain file was last written."""
+        return {
+            path: entry.stat().st_ctime_ns
+            for path, entry in _entries(self.folder)
+            if not entry.is_symlink()
+        }
 
     def export_new(self, known: Iterable[str], target: Path) -> None:
         """Copies out what an installer generated here, such as a file with the version."""
@@ -113,9 +125,12 @@ def find(folder: Path, pattern: str) -> list[str]:
 
 def _is_direct(folder: Path, path: str) -> bool:
     """Whether the path stays within the folder, and passes through no link."""
-    target = Path(os.path.realpath(folder)) / path
-    inside = not Path(path).is_absolute() and os.path.realpath(target) == str(target)
-    return inside and not os.path.islink(target)  # noqa: PTH114 (Path.is_symlink can raise)
+    place = str(folder)
+    for part in path.split("/"):
+        place += f"/{part}"
+        if part == ".." or os.path.islink(place):  # noqa: PTH114 (Path.is_symlink can raise)
+            return False
+    return not path.startswith("/")
 
 
 def _read(folder: Path, path: str) -> bytes | None:
@@ -129,11 +144,20 @@ def _read(folder: Path, path: str) -> bytes | None:
 
 
 def _walk(folder: Path) -> Iterator[str]:
+    return (path for path, _ in _entries(folder))
+
+
+def _entries(folder: Path) -> Iterator[tuple[str, "os.DirEntry[str]"]]:
     """Every plain file and link."""
-    for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in folders + files):
-            if path.is_symlink() or path.is_file():
-                yield str(path.relative_to(folder))
+    pending = [""]
+    while pending:
+        prefix = pending.pop()
+        with suppress(OSError), os.scandir(f"{folder}/{prefix}") as entries:
+            for entry in entries:
+                if entry.is_symlink() or entry.is_file():
+                    yield prefix + entry.name, entry
+                elif entry.is_dir():
+                    pending.append(f"{prefix}{entry.name}/")
 
 
 def _copy(source: Path, folder: Path, path: str) -> bool:

@@ -200,3 +200,25 @@ def test_a_test_that_is_a_plain_script_and_a_build_in_parts(proved):
     [case] = proving.proof.fail_to_pass
     assert case.test == "test/final.js::main" and "actual: 8" in case.failure
     assert proving.outcome(FIXED_LINE, "return );\n").status == "broken"
+
+
+@pytest.mark.parametrize(
+    ("build", "loaded", "builds"),
+    [("cp src/paging.js made.js", "../made.js", 3), ("touch made.js", "../src/paging.js", 2)],
+    ids=["from the faulty file", "from another"],
+)
+def test_a_build_is_repeated_only_for_a_new_version_that_changes_it(proved, build, loaded, builds):
+    scripts = {"build": f'sh -c "{build}; echo >> node_modules/.builds"'}
+    files = {"package.json": {"scripts": scripts}, "src/paging.js": SOURCE + COMMON_JS}
+    files["node_modules/.builds"] = ""
+    head = (
+        f'require("../src/paging.js"); require("../made.js"); const last = require("{loaded}");\n'
+    )
+    proving = proved(
+        files, "src/paging.js", {"test/a.test.js": head + NODE_TEST + ASSERT + ASSERTS}
+    )
+    workspace, table = proving.workspace, proving.table
+    mutants = [table.bug, proving.mutant(FIXED_LINE, "return 9;\n"), table.bug, table.fix]
+    statuses = [run.outcome.status for run in workspace.run(mutants, table.tests)]
+    assert statuses == ["failed", "passed", "failed", "passed"]
+    assert len(workspace.project.checkout.text("node_modules/.builds")) == builds

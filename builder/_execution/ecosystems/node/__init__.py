@@ -17,7 +17,7 @@ __all__ = ["LANGUAGES", "NAME", "indexes", "owns", "set_up"]
 
 NAME = "node"
 LANGUAGES: tuple[str, ...] = ("javascript", "typescript", "tsx")
-_CHOOSE_BY_TITLE = ("vitest", "jest", "mocha", "lab", "uvu")
+_CHOOSE_BY_TITLE = ("vitest", "jest", "mocha", "lab", "uvu", "node:test")
 # Tools whose own demands on Node.js count, since the tests cannot run without them.
 _TOOLS = ("vite", "jsdom", "eslint", "typescript", "tsx", "tsdown", "rolldown", "@babel/core")
 

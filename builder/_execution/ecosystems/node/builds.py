@@ -22,8 +22,6 @@ class BuildStep(NamedTuple):
     package: Package
     text: str
     variables: tuple[tuple[str, str], ...]
-    # Whether it fails on the fix too.
-    may_fail: bool = False
 
 
 def candidates(launch: Launch, needed: Sequence[Package], typescript: str) -> list[BuildStep]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from builder._execution.ecosystem import Request
+from builder._execution.ecosystem import Request, Selection
 from builder._execution.ecosystems.node.packages import Package, Packages, table
 from builder._execution.ecosystems.node.scripts import Step, package_variables, steps
 from builder._execution.exchange import REPORTERS
@@ -54,6 +54,7 @@ _IMPORT = re.compile(
     r"""(?:from|require\()\s*['"](?:@hapi/(?=lab)|@(?=jest/globals))?"""
     r"""(vitest|tape|node:test|ava|tap|lab|uvu|jest|mocha)(?:/globals)?['"]"""
 )
+_MOST_PATTERNS = 100
 _PATTERN = re.compile(r"(?!-).*[/*].*|tests?|spec|src|.*\.[cm]?[jt]sx?")
 
 
@@ -96,7 +97,16 @@ class Launch:
         if self.framework != "node:test":
             return [*node, f"{_OURS}/{self.framework}.cjs"]
         node += ["--test-force-exit", f"--test-reporter={_OURS}/node_reporter.cjs"]
-        return [*node, f"{_OURS}/node_test.cjs"]
+        return [*node, *_name_patterns(request.selection), f"{_OURS}/node_test.cjs"]
+
+
+def _name_patterns(selection: Selection) -> list[str]:
+    """For node:test, which matches a test's own title. Only its words are compared."""
+    titles = [test.partition("::")[2].rpartition(" > ")[2] for test in selection.tests]
+    patterns = {re.sub(r"(?a)\W+", r"\\W+", each[:200]) for each in titles or selection.names}
+    if len(patterns) > _MOST_PATTERNS:
+        return []
+    return [f"--test-name-pattern={each or '^'}" for each in sorted(patterns)]
 
 
 def launch_of(path: str, packages: Packages) -> Launch:

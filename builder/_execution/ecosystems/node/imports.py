@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from builder._execution.ecosystems.node.packages import SCRIPT, Packages
 
 _IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*['"](\.[^'"\n]*)['"]""")
+_TYPES = re.compile(r"""(?m)^(import|export) type [\w\s{},*$]+ from\s*['"]""")
 _SUFFIXES = ("", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 
 
@@ -27,7 +28,7 @@ class Imports:
     def _imported_by(self, path: str) -> set[str]:
         if path not in self._direct:
             self._direct[path] = set()
-            for name in _IMPORT.findall(self._checkout.text(path)):
+            for name in _IMPORT.findall(_TYPES.sub("", self._checkout.text(path))):
                 base = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
                 stems = [base, SCRIPT.sub("", base), posixpath.normpath(f"{base}/index")]
                 options = [stem + suffix for stem in stems for suffix in _SUFFIXES]

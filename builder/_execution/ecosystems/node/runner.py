@@ -1,6 +1,7 @@
 """Runs a Node project's tests on whichever version stands in the checkout."""
 
 import json
+import os
 import posixpath
 import re
 import time
@@ -18,16 +19,16 @@ from builder._execution.ecosystems.node.builds import BuildStep
 from builder._execution.ecosystems.node.frameworks import TAP_OPTIONS, WARM, Launch
 from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.packages import Package, Packages
+from builder._execution.ecosystems.node.rebuilds import Rebuilds
 from builder._execution.exchange import WarmProcess, run_reported
-from builder._execution.failures import last_words
 from builder._execution.reports import Report
 from builder._execution.sandbox import Exit, View
-from builder._records import digest
 
 _NOT_BUILT = re.compile(
     r"Cannot find (module|package)|ENOENT|MODULE_NOT_FOUND|Failed to (resolve|load)"
 )
 _CACHE = "/scratch/cache"
+_COMPILE_CACHE = {"NODE_COMPILE_CACHE": f"{_CACHE}/v8"}
 # jest keeps some memory from each run, so a warm process is replaced after this many.
 _WARM_REQUESTS = 60
 
@@ -51,10 +52,9 @@ class NodeRunner(Runner):
         self._warm: dict[Launch, WarmProcess] = {}
         self._requests = 0
         self._tracked = set(packages.paths)
-        # What each version must be built with, and the version that was built last.
-        self._rebuild: list[BuildStep] = []
-        self._built = digest([])
-        self._has_passed = False
+        self._rebuilds = Rebuilds(project.checkout, self._tracked, self._build)
+        # Whether a step has been taken that could read the faulty file.
+        self._is_affected = self._has_passed = False
         self.traces = self.runs_programs = not any(
             each.framework in TAP_OPTIONS for each in launches.values()
         )
@@ -70,7 +70,9 @@ class NodeRunner(Runner):
         }
         # Transformed and compiled code is kept by its content, so all fixes can share it.
         cache = project.environments.shared("node code", project.repo)
-        own = View(writable={_CACHE: cache}, variables=variables)
+        # tsx keeps its own in the temporary folder.
+        tsx = project.environments.shared("tsx", project.repo)
+        own = View(writable={_CACHE: cache, f"/tmp/tsx-{os.getuid()}": tsx}, variables=variables)
         self._view = view | project.checkout.view | own
 
     def selections(self) -> list[Selection]:
@@ -79,7 +81,9 @@ class NodeRunner(Runner):
     def run(self, request: Request) -> Report:
         if self._requests >= _WARM_REQUESTS:
             self.close()
-        if failure := self._build_this_version():
+        failure = self._rebuilds.update()
+        self.compiles = self._rebuilds.is_needed
+        if failure:
             return failure
         if self._project.checkout.changes or self._has_passed:
             return self._test(request)
@@ -100,38 +104,19 @@ class NodeRunner(Runner):
         report = Report() if is_stale and self._untried else self._test(request)
         while self._untried and (is_stale or _lacks_build(report)):
             step = self._untried.pop(0)
-            is_affected = self._rebuild or step.package.holds(source)
-            # A step may fail for want of the network, or on types, and yet the tests run.
-            ended = self._build(step)
-            if is_affected and source not in imported and not ended.exceeded:
-                self._rebuild.append(step._replace(may_fail=bool(ended.code)))
-                self.compiles = True
+            self._is_affected |= step.package.holds(source)
+            if self._is_affected:
+                self._rebuilds.add(step, is_doubted=source in imported)
+                self.compiles = self._rebuilds.is_needed
+            else:
+                self._build(step)
             if not (is_stale and self._untried):
                 self.close()
                 report = self._test(request)
         return report
 
-    def _build_this_version(self) -> Report | None:
-        changes = self._project.checkout.changes
-        version = digest(
-            [(path, repr(changes[path])) for path in sorted(changes) if path in self._tracked]
-        )
-        if version == self._built:
-            return None
-        self._built = ""
-        for step in self._rebuild:
-            ended = self._build(step)
-            if ended.exceeded:
-                return Report(lost=f"their build passed the limit on {ended.exceeded}")
-            if ended.code and not step.may_fail:
-                return Report(
-                    load_error=last_words(ended.output) or "the build failed", output=ended.output
-                )
-        self._built = version
-        return None
-
     def _build(self, step: BuildStep) -> Exit:
-        view = self._view_in(step.package, dict(step.variables))
+        view = self._view_in(step.package, _COMPILE_CACHE | dict(step.variables))
         folder = f"{ROOT}/{step.package.folder}"
         return sandbox.run(
             ["sh", "-c", step.text], view, seconds=_limits.BUILD_SECONDS, folder=folder
@@ -157,7 +142,7 @@ class NodeRunner(Runner):
             for report in reports
             for test, lines in report.reached.items()
         }
-        if self._rebuild and not any(self._project.sources[0] in each for each in reached.values()):
+        if self.compiles and not any(self._project.sources[0] in each for each in reached.values()):
             reached = {}  # The build has no source maps.
         return Report(
             outcomes={test: each for report in reports for test, each in report.outcomes.items()},
@@ -190,7 +175,7 @@ class NodeRunner(Runner):
     def _launch(self, launch: Launch, request: Request) -> Report:
         defaults = {"NODE_ENV": "test"} if launch.framework in WARM else {}
         if launch.framework in WARM or not request.trace:  # V8 counts no blocks in cached code.
-            defaults["NODE_COMPILE_CACHE"] = f"{_CACHE}/v8"
+            defaults |= _COMPILE_CACHE
         view = self._view_in(launch.package, defaults | dict(launch.variables))
         folder = f"{ROOT}/{launch.package.folder}"
         is_cold = launch.framework in WARM and not (
