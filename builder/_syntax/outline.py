@@ -2,17 +2,17 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import tree_sitter
 
 from builder import _limits
 from builder._syntax.frames import host_of
-from builder._syntax.landmarks import Landmarks
+from builder._syntax.landmarks import Block, Landmarks, MisleadingIndentationError
 from builder._syntax.languages import Language, Parsed
-from builder._syntax.lines import word_offsets
+from builder._syntax.lines import has_word, word_offsets
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,23 @@ class SourceFile:
         self.language = language
         self.text = text
         self.lines = text.split("\n")
-        self._named: dict[str, list[Span]] = {}
+        self._has_landmarks = bool(language.settings.landmarks)
 
     @cached_property
-    def _landmarks(self) -> Landmarks | None:
-        settings = self.language.settings
-        return Landmarks(settings, self.text) if settings.landmarks else None
+    def _landmarks(self) -> Landmarks:
+        return Landmarks(self.language.settings, self.text, self.lines)
+
+    def _by_landmarks(self, find: Callable[[Landmarks], list[Block]]) -> list[Span] | None:
+        """None if only the grammar can tell."""
+        if not self._has_landmarks:
+            return None
+        try:
+            blocks = find(self._landmarks)
+        except MisleadingIndentationError:
+            self._has_landmarks = False
+            return None
+        join = self.language.settings.separator.join
+        return [Span(join(b.names), b.names[-1], b.start, b.end, is_test=False) for b in blocks]
 
     @cached_property
     def _whole(self) -> Parsed:
@@ -69,17 +80,23 @@ class SourceFile:
     def text_of(self, span: Span) -> str:
         return "\n".join(self.lines[span.start : span.end])
 
+    def spans(self, lines: Collection[int]) -> list[Span]:
+        """The spans of `outline`, which may take no parsing."""
+        found = self._by_landmarks(lambda landmarks: landmarks.functions_around(lines))
+        return self.outline(lines).spans if found is None else found
+
     def outline(self, lines: Collection[int]) -> Outline:
         """An outline that is complete for the given lines."""
         if not lines:
             return Outline()
-        excerpt = self._landmarks and self._landmarks.excerpt(self.lines, lines)
-        tree = self.language.parse(excerpt) if excerpt else None
+        spans = self._by_landmarks(lambda landmarks: landmarks.functions_around(lines))
+        tree = None if spans is None else self.language.parse(self._landmarks.excerpt(lines))
         if tree is None or tree.has_error:
             tree = self._whole.tree.root_node
         cursor = tree_sitter.QueryCursor(self.language.outline_query)
         cursor.set_point_range((min(lines), 0), (max(lines) + 1, 0))
-        return _read_outline(self, [captures for _, captures in cursor.matches(tree)])
+        outline = _read_outline(self, [captures for _, captures in cursor.matches(tree)])
+        return outline if spans is None else replace(outline, spans=spans)
 
     def lines_naming(self, name: str) -> list[int]:
         found, line, offset = [], 0, 0
@@ -93,22 +110,18 @@ class SourceFile:
     def _all_functions(self) -> Outline:
         """Kept in place of the tree, which is far larger, for a file that is searched often."""
         outline = Outline(self.outline(range(len(self.lines))).spans)
-        del self._whole
+        vars(self).pop("_whole", None)
         return outline
 
     def functions_named(self, name: str) -> list[Span]:
-        if name not in self._named:
-            if not (lines := self.lines_naming(name)):
-                outline = Outline()
-            elif self._landmarks:
-                outline = self.outline(list(filter(self._landmarks.starts_function, lines)))
-            else:
-                outline = self._all_functions
-            self._named[name] = [span for span in outline.spans if span.name == name]
-        return self._named[name]
+        found = self._by_landmarks(lambda landmarks: landmarks.functions_named(name))
+        if found is None and has_word(name, self.text):
+            return [span for span in self._all_functions.spans if span.name == name]
+        return found or []
 
     def functions_at(self, lines: Collection[int]) -> list[Span]:
-        outline = self.outline(lines) if self._landmarks else self._all_functions
+        found = self._by_landmarks(lambda landmarks: landmarks.functions_around(lines))
+        outline = self._all_functions if found is None else Outline(found)
         return list(dict.fromkeys(filter(None, map(outline.innermost, lines))))
 
 
