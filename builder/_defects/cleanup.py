@@ -11,11 +11,12 @@ from builder._records import Edit
 from builder._syntax.canonical import behaviour, has_telling_word
 from builder._syntax.changes import Change, changes
 from builder._syntax.comments import uncommented
+from builder._syntax.forest import Forest
 from builder._syntax.languages import Language
 from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
 from builder._syntax.messages import is_logging
 from builder._syntax.scopes import bound_names, scopes_of
-from builder._syntax.tree import Forest, Function
+from builder._syntax.tree import Function
 
 # Each hunk costs a parse, and this many cannot be one small fix.
 _MOST_HUNKS = 30
@@ -78,7 +79,7 @@ def _smallest_fix(
             and _code(before.language, text) == _code(after.language, after.text)
         ):
             return after
-        function = forest.parse(before.language, text)
+        function = forest.parse(text)
         if function is None or function.unparsed != after.unparsed:
             return None
         return function if behaviour(function) == behaviour(after) else None
@@ -135,7 +136,7 @@ def _with_old_names(before: Function, after: Function, forest: Forest) -> Functi
         ]
         if len(texts) > 1:
             closest = min(texts, key=lambda text: Indel.distance(tokens(text), old_tokens))
-            after = forest.parse(after.language, closest) or after
+            after = forest.parse(closest) or after
     return after
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from builder._defects.constants import constants_at
 from builder._defects.drops import DroppedError
 from builder._records import Edit, FileChange, Objects, Site
+from builder._syntax.forest import Forest
 from builder._syntax.languages import language_of
 from builder._syntax.lines import added_lines, line_hunks, shared_ends, tokens
 from builder._syntax.outline import Outline, SourceFile, Span
-from builder._syntax.tree import Forest
 
 
 @dataclass
@@ -21,7 +21,6 @@ class FunctionChanges:
     # Changed code that belongs to no function.
     removed_outside: list[str] = field(default_factory=list)
     added_outside: list[str] = field(default_factory=list)
-    changes_imports: bool = False
     is_near_tests: bool = False
 
 
@@ -41,7 +40,7 @@ class ChangedFile:
         self.language = language_of(change.path, new_text) or language
         self.before = SourceFile(self.language, old_text)
         self.after = SourceFile(self.language, new_text, earlier=self.before)
-        self.forest = Forest()
+        self.forest = Forest(self.language)
 
     @cached_property
     def hunks(self) -> list[Edit]:
@@ -53,15 +52,18 @@ class ChangedFile:
         return [range(hunk.start, hunk.end) for hunk in self.hunks], added_lines(self.hunks)
 
     @cached_property
+    def _near(self) -> tuple[set[int], set[int]]:
+        return _lines_near(self.before, self._ranges[0]), _lines_near(self.after, self._ranges[1])
+
+    @cached_property
     def _plain_outlines(self) -> tuple[Outline, Outline]:
-        return _outline(self.before, self._ranges[0]), _outline(self.after, self._ranges[1])
+        return self.before.outline(self._near[0]), self.after.outline(self._near[1])
 
     @cached_property
     def constants(self) -> tuple[list[Span], list[Span]]:
         """Of both versions, around the hunks."""
-        sides = zip((self.before, self.after), self._plain_outlines, self._ranges, strict=True)
-        old, new = (list(constants_at(f, outline, _near(f, r))) for f, outline, r in sides)
-        return old, new
+        old, new = map(constants_at, (self.before, self.after), self._plain_outlines, self._near)
+        return list(old), list(new)
 
     @cached_property
     def outlines(self) -> tuple[Outline, Outline]:
@@ -71,6 +73,11 @@ class ChangedFile:
         sides = zip(self._plain_outlines, self.constants, strict=True)
         old, new = (replace(outline, spans=outline.spans + more) for outline, more in sides)
         return old, new
+
+    @property
+    def changes_imports(self) -> bool:
+        old, new = map(_imported, (self.before, self.after), self._plain_outlines, self._ranges)
+        return old != new
 
     @property
     def adds_tests(self) -> bool:
@@ -94,12 +101,13 @@ class ChangedFile:
 
     @cached_property
     def functions(self) -> FunctionChanges:
-        (old_ranges, new_ranges), (old, new) = self._ranges, self.outlines
-        forward = self._counterparts(old.spans, new.spans)
+        old_ranges, new_ranges = self._ranges
+        old, new = self.before.spans(self._near[0]), self.after.spans(self._near[1])
+        if self._with_constants:
+            old, new = old + self.constants[0], new + self.constants[1]
+        forward = self._counterparts(old, new)
         backward = {after: before for before, after in forward.items()}
-        found = FunctionChanges(is_near_tests=any(span.is_test for span in new.spans))
-        imported = _imported(self.before, old, old_ranges), _imported(self.after, new, new_ranges)
-        found.changes_imports = imported[0] != imported[1]
+        found = FunctionChanges(is_near_tests=any(span.is_test for span in new))
         kept, found.removed, found.removed_outside = _owners(self.before, old, old_ranges, forward)
         grown, found.added, found.added_outside = _owners(self.after, new, new_ranges, backward)
         touched = {*kept, *(backward[span] for span in grown)}
@@ -117,17 +125,15 @@ class ChangedFile:
 
         namesakes = [(one, other) for one in old for other in new if one.symbol == other.symbol]
         paired: dict[Span, Span] = {}
-        for one, other in sorted(namesakes, key=likeness, reverse=True):
+        for one, other in (
+            sorted(namesakes, key=likeness, reverse=True) if namesakes[1:] else namesakes
+        ):
             if one not in paired and other not in paired.values():
                 paired[one] = other
         return paired
 
 
-def _outline(file: SourceFile, ranges: list[range]) -> Outline:
-    return file.outline(_near(file, ranges))
-
-
-def _near(file: SourceFile, ranges: list[range]) -> set[int]:
+def _lines_near(file: SourceFile, ranges: list[range]) -> set[int]:
     """Takes in the line before each range too, where the other version may have a function."""
     near = {line for lines in ranges for line in (lines or [lines.start - 1, lines.start])}
     near |= {lines.start - 1 for lines in ranges}
@@ -142,19 +148,24 @@ def _imported(file: SourceFile, outline: Outline, ranges: list[range]) -> set[st
 
 
 def _owners(
-    file: SourceFile, outline: Outline, ranges: list[range], paired: dict[Span, Span]
+    file: SourceFile, spans: list[Span], ranges: list[range], paired: dict[Span, Span]
 ) -> tuple[list[Span], list[Span], list[str]]:
     """Sorts changed lines into lasting functions, functions of one version, and the rest."""
-    lasting = Outline([span for span in outline.spans if span in paired])
+    lasting, every = Outline([span for span in spans if span in paired]), Outline(spans)
     owners, unpaired, outside = [], [], []
+    stray: dict[int, Span | None] = {}
     for line in (line for lines in ranges for line in lines):
-        span = lasting.innermost(line) or outline.innermost(line)
+        span = lasting.innermost(line) or every.innermost(line)
         if span and not span.is_test and span in paired:
             owners.append(span)
-        elif line in outline.inert or not file.lines[line].strip():
+        elif file.lines[line].strip() and not (span and span.is_test):
+            stray[line] = span
+    inert = file.outline(stray).inert
+    for line, span in stray.items():
+        if line in inert:
             continue
-        elif span is None:
+        if span is None:
             outside.append(file.lines[line])
-        elif not span.is_test and span not in unpaired:
+        elif span not in unpaired:
             unpaired.append(span)
     return owners, unpaired, outside

@@ -73,9 +73,7 @@ def _why_no_place(files: list[ChangedFile]) -> str:
         return "outside_function"
     if any(each.added for each in changes):
         return "adds_or_removes_functions"
-    return (
-        "imports_only" if any(each.changes_imports for each in changes) else "no_behaviour_change"
-    )
+    return "imports_only" if any(file.changes_imports for file in files) else "no_behaviour_change"
 
 
 def place_of(file: ChangedFile, before: Span, after: Span) -> Place | None:
@@ -85,10 +83,14 @@ def place_of(file: ChangedFile, before: Span, after: Span) -> Place | None:
         return None
     if before.end - before.start > _limits.FUNCTION_LINES:
         raise DroppedError("function_too_long", before.symbol)
-    old, new = (file.forest.parse(file.language, text) for text in (site.before, site.after))
-    if old is None or new is None or old.unparsed != new.unparsed:
-        raise DroppedError("unparsable", before.symbol)
-    fix = without_cleanup(old, new, file.forest)
+
+    def mended() -> Fix | None:
+        old, new = file.forest.parse(site.before), file.forest.parse(site.after)
+        if old is None or new is None or old.unparsed != new.unparsed:
+            raise DroppedError("unparsable", before.symbol)
+        return without_cleanup(old, new, file.forest)
+
+    fix = file.forest.compare(site.before, site.after, mended)
     if fix is None:
         return None
     lines = tuple(site.start_line + line for line in fix.faulty_lines)

@@ -69,7 +69,7 @@ def _changed_tests(file: ChangedFile) -> Iterator[RegressionTest]:
         for line in lines
         if file.after.lines[line].strip()
     ]
-    spans = [span for span in file.after.outline(new).spans if span.is_test or is_test_file]
+    spans = [span for span in file.after.spans(new) if span.is_test or is_test_file]
     spans = [span for span in spans if span.name]
     # Where a language marks its tests, other functions of a test file are only helpers.
     spans = [span for span in spans if span.is_test] or spans

@@ -30,7 +30,7 @@ class _Former:
 
     def _compose(self, node: Node) -> str:
         if not node.children:
-            return _token(node)
+            return node.shape or _token(node)
         roles = node.roles
         if "group" in roles and node.bare is not node:
             return self.form(node.bare)
@@ -86,6 +86,8 @@ class _BehaviourFormer(_Former):
         for number, local in enumerate(
             () if function.find("reflection") else scopes_of(function).locals
         ):
+            if function.hides(local.name):
+                continue
             unnamed = [node for node in local.occurrences if "shorthand" not in node.roles]
             self._replaced |= dict.fromkeys(unnamed, f"\x02local {number}\x03")
         self._replaced |= dict.fromkeys(messages_in(function), "\x02message\x03")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from builder._syntax.canonical import shape
-from builder._syntax.tree import Function, Node
+from builder._syntax.tree import FoldError, Function, Node
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,10 @@ class Change:
 
 
 def changes(before: Function, after: Function) -> list[Change]:
-    return list(_within(before.root, after.root))
+    found = list(_within(before.root, after.root))
+    if before.folded and any(n.find("folded") for each in found for n in (*each.old, *each.new)):
+        raise FoldError
+    return found
 
 
 def copy_inside(outer: Node, inner: Node) -> Node | None:

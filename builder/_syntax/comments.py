@@ -5,7 +5,7 @@ from functools import lru_cache
 import tree_sitter
 
 from builder._syntax.frames import framed
-from builder._syntax.languages import Language
+from builder._syntax.languages import Language, Parsed
 
 # Marks where a comment stood. Source text with a NUL in it is never parsed.
 _GAP = b"\0"
@@ -17,7 +17,7 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
 
     A docstring keeps its first `docstring_lines` lines and its last; with 0, none.
     """
-    opening, closing, tree, captures, *_ = framed(language, text)
+    opening, closing, parsed, captures, *_ = framed(language, text)
     spans = [(node.start_byte, node.end_byte) for node in captures.get("comment", [])]
     for node in captures.get("docstring", []):
         rows = (node.text or b"").split(b"\n")
@@ -33,15 +33,15 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
     first = opening.count("\n")
     lines = source.decode().split("\n")[first : first + text.count("\n") + 1]
     return [
-        _closed_up(line) if line.strip() else line if _is_quoted(language, tree, row) else None
+        _closed_up(line) if line.strip() else line if _is_quoted(language, parsed, row) else None
         for row, line in enumerate(lines, first)
     ]
 
 
-def _is_quoted(language: Language, tree: tree_sitter.Node, row: int) -> bool:
+def _is_quoted(language: Language, parsed: Parsed, row: int) -> bool:
     cursor = tree_sitter.QueryCursor(language.roles_query)
     cursor.set_point_range((row, 0), (row + 1, 0))
-    strings = cursor.captures(tree).get("string", [])
+    strings = cursor.captures(parsed.tree.root_node).get("string", [])
     return any(node.start_point.row <= row < node.end_point.row for node in strings)
 
 

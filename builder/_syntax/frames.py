@@ -1,21 +1,21 @@
 """Parses a function apart from its file, inside whatever its language needs around one."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import tree_sitter
 
-from builder._syntax.languages import Language
+from builder._syntax.languages import Language, Parsed
 
 # More than this is no piece of recent syntax, but code that the grammar has lost its way in.
 _MOST_UNPARSED_LINES = 4
+_MOST_RECENT = 32
 
 
 class Frame(NamedTuple):
     opening: str
     closing: str
-    tree: tree_sitter.Node
+    parsed: Parsed
     # Those of the outline.
     captures: dict[str, list[tree_sitter.Node]]
     # None if the text is not one whole function.
@@ -24,14 +24,27 @@ class Frame(NamedTuple):
     errors: list[int]
 
 
-@lru_cache(maxsize=16)
-def framed(language: Language, text: str) -> Frame:
-    """The text in the frame that suits it best. Several readers want it in turn."""
+# Several readers want the same text in turn.
+_RECENT: dict[tuple[Language, str], Frame] = {}
+
+
+def framed(language: Language, text: str, like: str = "") -> Frame:
+    """The text in the frame that suits it best. `like` is a recent text that is much the same."""
+    if (frame := _RECENT.pop((language, text), None)) is None:
+        frame = _best_frame(language, text, _RECENT.get((language, like)))
+        if len(_RECENT) >= _MOST_RECENT:
+            del _RECENT[next(iter(_RECENT))]
+    _RECENT[language, text] = frame
+    return frame
+
+
+def _best_frame(language: Language, text: str, like: Frame | None) -> Frame:
     tried = []
     for opening, closing in language.settings.frames:
-        tree = language.parse(opening + text + closing)
-        tried.append((opening, closing, tree))
-        if not tree.has_error and (frame := _read(language, text, *tried[-1])).function:
+        earlier = like.parsed if like and like.opening == opening else None
+        parsed = language.parse_after(earlier, opening + text + closing)
+        tried.append((opening, closing, parsed))
+        if not parsed.has_error and (frame := _read(language, text, *tried[-1])).function:
             return frame
     frames = [_read(language, text, *each) for each in tried]
     for frame in frames:
@@ -50,9 +63,8 @@ def host_of(language: Language, callback: tree_sitter.Node) -> tree_sitter.Node 
     return node
 
 
-def _read(
-    language: Language, text: str, opening: str, closing: str, tree: tree_sitter.Node
-) -> Frame:
+def _read(language: Language, text: str, opening: str, closing: str, parsed: Parsed) -> Frame:
+    tree = parsed.tree.root_node
     captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
     first, last = opening.count("\n"), text.count("\n")
     errors = sorted({min(max(row - first, 0), last) for row in _error_rows(tree)})
@@ -65,7 +77,7 @@ def _read(
         is_cut_short = function.end_point.row - first < text.rstrip().count("\n")
         if is_cut_short or len(errors) > _MOST_UNPARSED_LINES:
             function = None
-    return Frame(opening, closing, tree, captures, function, errors)
+    return Frame(opening, closing, parsed, captures, function, errors)
 
 
 def _constant(language: Language, text: str, frame: Frame) -> tree_sitter.Node | None:

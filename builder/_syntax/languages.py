@@ -73,6 +73,10 @@ class Parsed(NamedTuple):
     source: bytes
     tree: tree_sitter.Tree
 
+    @property
+    def has_error(self) -> bool:
+        return self.tree.root_node.has_error
+
     def edited_for(self, new: bytes) -> tree_sitter.Tree:
         old, tree = self.source, self.tree.copy()
         start = Prefix.similarity(old, new)
@@ -118,7 +122,7 @@ class Language:
             if pattern:
                 source = re.sub(pattern.encode(), partial(_padded, word.encode()), source)
         parser = tree_sitter.Parser(self._compiled)
-        if earlier and not earlier.tree.root_node.has_error:
+        if earlier and not earlier.has_error:
             tree = parser.parse(source, earlier.edited_for(source))
             if not tree.root_node.has_error:
                 return Parsed(source, tree)

@@ -116,7 +116,7 @@ def _reaches(occurrence: Node, offset: int) -> bool:
 @once_per_function
 def bound_names(function: Function) -> frozenset[str]:
     """Every name that may be a local's. Much cheaper than resolving them."""
-    return frozenset(node.text for node in function.find("binding", "parameter"))
+    return function.all_bound or frozenset(n.text for n in function.find("binding", "parameter"))
 
 
 @once_per_function

@@ -1,16 +1,19 @@
 """One function as a tree of plain nodes, labelled with the roles that all languages share."""
 
+from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cache, cached_property, lru_cache, wraps
+from itertools import accumulate
 from operator import attrgetter
 from typing import Any, TypeVar
 
 import tree_sitter
 
 from builder import _limits
-from builder._syntax.frames import framed
+from builder._syntax.frames import Frame, framed
 from builder._syntax.languages import Language
+from builder._syntax.lines import has_word
 
 T = TypeVar("T")
 _NO_ROLES: frozenset[str] = frozenset()
@@ -20,6 +23,13 @@ _ATOMS = frozenset({"name", "number", "constant", "comment", "operator"})
 _UNSEEN = frozenset({"comment", "docstring", "cosmetic"})
 # There are few distinct sets of roles, so nodes share them.
 _joined = cache(frozenset[str].union)
+_FOLDED = frozenset({"folded"})
+# A statement of so few nodes is not worth folding.
+_SMALL = 3
+
+
+class FoldError(Exception):
+    """The answer may lie within a folded statement."""
 
 
 class Node:
@@ -149,12 +159,24 @@ class Node:
 class Function:
     """A function's whole lines, parsed apart from its file."""
 
-    def __init__(self, language: Language, text: str, root: Node, unparsed: Sequence[str]) -> None:
+    def __init__(
+        self,
+        language: Language,
+        text: str,
+        root: Node,
+        unparsed: Sequence[str],
+        folded: Sequence[str],
+        all_bound: frozenset[str],
+    ) -> None:
         self.language = language
         self.text = text
         self.root = root
         # The lines that the grammar cannot read. An edit is sound only if it leaves them the same.
         self.unparsed = unparsed
+        # The statements that are one token each, in the role "folded". See forest.py.
+        self.folded = folded
+        # If there are any: the names that the whole function binds.
+        self.all_bound = all_bound
         self.analyses: dict[object, Any] = {}
 
     @cached_property
@@ -179,6 +201,10 @@ class Function:
         found = [child for block in self.find("block") for child in block.visible if child.named]
         return sorted(found, key=lambda node: (node.start, -node.end))
 
+    def hides(self, name: str) -> bool:
+        """Whether a name may be used in a folded statement."""
+        return any(name in text and has_word(name, text) for text in self.folded)
+
     def find(self, *roles: str) -> list[Node]:
         wanted = {each for each in self._role_sets if not each.isdisjoint(roles)}
         return [node for node in self.nodes if node.roles in wanted] if wanted else []
@@ -201,30 +227,10 @@ def once_per_function(analyse: Callable[[Function], T]) -> Callable[[Function], 
     return recall
 
 
-class Forest:
-    """Functions that are needed only briefly. None of their nodes may be used after `close`."""
-
-    def __init__(self) -> None:
-        self._functions: dict[tuple[Language, str], Function | None] = {}
-
-    def parse(self, language: Language, text: str) -> Function | None:
-        if (language, text) not in self._functions:
-            self._functions[language, text] = _parse(language, text)
-        return self._functions[language, text]
-
-    def close(self) -> None:
-        """Unlinks the parents, which is far cheaper than having the collector find the cycles."""
-        nodes = [function.root for function in self._functions.values() if function]
-        for node in nodes:
-            node.parent = None
-            nodes += node.children
-        self._functions.clear()
-
-
 @lru_cache(maxsize=128)
 def parse_function(language: Language, text: str) -> Function | None:
     """None if the text is not one whole function, or nests too deeply. See `Function.unparsed`."""
-    return _parse(language, text)
+    return function_in(language, text, framed(language, text))
 
 
 def parse_file(language: Language, text: str) -> Node | None:
@@ -235,8 +241,10 @@ def parse_file(language: Language, text: str) -> Node | None:
     return _convert(tree, _roles_by_node(captures | roles), text, 0)
 
 
-def _parse(language: Language, text: str) -> Function | None:
-    frame = framed(language, text)
+def function_in(
+    language: Language, text: str, frame: Frame, same: Set[str] = frozenset()
+) -> Function | None:
+    """A statement whose lines are all among the `same` is folded into one token."""
     if frame.function is None:
         return None
     captures = frame.captures | tree_sitter.QueryCursor(language.roles_query).captures(
@@ -246,10 +254,33 @@ def _parse(language: Language, text: str) -> Function | None:
     if frame.errors:
         # Such code may use any local, so none is renamed.
         captures["reflection"] = [*captures.get("reflection", []), frame.function]
-    root = _convert(frame.function, _roles_by_node(captures), text, len(frame.opening.encode()))
-    lines = text.split("\n") if frame.errors else []
+    lines = text.split("\n")
+    folds = _Folds(lines, same) if same and not frame.errors else None
+    shift = len(frame.opening.encode())
+    if (root := _convert(frame.function, _roles_by_node(captures), text, shift, folds)) is None:
+        return None
     unparsed = [lines[row].strip() for row in frame.errors]
-    return Function(language, text, root, unparsed) if root else None
+    bound = (*captures.get("binding", ()), *captures.get("parameter", ())) if folds else ()
+    names = frozenset((node.text or b"").decode() for node in bound)
+    return Function(language, text, root, unparsed, folds.made if folds else [], names)
+
+
+class _Folds:
+    """Where statements may be folded, and the texts of those that were."""
+
+    def __init__(self, lines: list[str], same: Set[str]) -> None:
+        self.made: list[str] = []
+        ends = [0, *accumulate(len(line) + 1 for line in lines)]
+        rows = [row for row, line in enumerate(lines) if line not in same]
+        self._starts = [*(ends[row] for row in rows), ends[-1]]
+        self._ends = [ends[row + 1] for row in rows]
+
+    def fold(self, node: Node) -> bool:
+        if node.end > self._starts[bisect_right(self._ends, node.start)]:
+            return False
+        self.made.append(text := node.text)
+        node.roles, node.shape = _FOLDED, f"\x02{text}\x03"
+        return True
 
 
 def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, frozenset[str]]:
@@ -263,7 +294,11 @@ def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, fro
 
 
 def _convert(
-    top: tree_sitter.Node, roles: dict[int, frozenset[str]], text: str, shift: int
+    top: tree_sitter.Node,
+    roles: dict[int, frozenset[str]],
+    text: str,
+    shift: int,
+    folds: _Folds | None = None,
 ) -> Node | None:
     """Mining spends much of its time here, hence the inlining."""
     # The character at each byte of the framed text.
@@ -274,7 +309,7 @@ def _convert(
 
     cursor = top.walk()
 
-    def build(parent: Node | None, depth: int) -> Node:
+    def build(parent: Node | None, depth: int, may_fold: bool) -> Node:
         raw: Any = cursor.node
         node = Node()
         node.source = text
@@ -286,12 +321,21 @@ def _convert(
         node.parent = parent
         node.shape = None
         node.children = node.visible = ()
+        # A statement is no deeper than it is large, so a folded one hides no deep nesting.
+        if (
+            may_fold
+            and _SMALL < raw.descendant_count < _limits.NESTING - depth
+            and _UNSEEN.isdisjoint(own)
+            and folds
+            and folds.fold(node)
+        ):
+            return node
         if _ATOMS.isdisjoint(own) and cursor.goto_first_child():
             if depth > _limits.NESTING:
                 raise RecursionError
-            children, visible = [], []
+            children, visible, holds_statements = [], [], folds is not None and "block" in own
             while True:
-                children.append(child := build(node, depth + 1))  # noqa: F821
+                children.append(child := build(node, depth + 1, holds_statements))  # noqa: F821
                 if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles):
                     visible.append(child)
                 if not cursor.goto_next_sibling():
@@ -304,7 +348,7 @@ def _convert(
         return node
 
     try:
-        return build(None, 0)
+        return build(None, 0, False)
     except RecursionError:
         return None
     finally:

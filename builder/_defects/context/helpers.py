@@ -52,7 +52,7 @@ class _Search:
         file, test = self._file, self._test
         new_line = test.text.split("\n")[test.added[0] if test.added else 0]
         lines = [number for number, line in enumerate(file.lines) if line == new_line]
-        spans = (span for span in file.outline(lines).spans if span.symbol == test.name)
+        spans = (span for span in file.spans(lines) if span.symbol == test.name)
         own = next((span for span in spans if new_line in file.text_of(span)), None)
         if own is None:
             return

@@ -1,0 +1,85 @@
+"""Versions of a function, parsed to be compared and then dropped.
+
+Most of a function is the same in two versions. Such statements can be folded: each is one token,
+so that building and comparing the trees takes time in proportion to the change.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import compress
+from typing import TypeVar
+
+from builder._syntax.frames import framed
+from builder._syntax.languages import Language
+from builder._syntax.lines import line_hunks
+from builder._syntax.messages import messages_in
+from builder._syntax.tree import FoldError, Function, function_in
+
+T = TypeVar("T")
+
+
+class Forest:
+    """None of its nodes may be used after `close`."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._grown: list[Function] = []
+        # Of the comparison under way: its versions, the first one, and the lines that may fold.
+        self._versions: dict[str, Function | None] = {}
+        self._first: Function | None = None
+        self._same: set[str] = set()
+
+    def compare(self, before: str, after: str, analyse: Callable[[], T]) -> T:
+        """Runs an analysis that parses two versions, and mixtures of them. It may run twice."""
+        with suppress(FoldError):
+            self._begin(_same_lines(self._language, before, after))
+            return analyse()
+        self._begin(set())
+        return analyse()
+
+    def parse(self, text: str) -> Function | None:
+        if text not in self._versions:
+            frame = framed(self._language, text, like=self._first.text if self._first else "")
+            function = self._versions[text] = function_in(self._language, text, frame, self._same)
+            if function:
+                self._grown.append(function)
+                self._first = self._first or function
+                _require_sound_folds(self._first, function)
+        return self._versions[text]
+
+    def close(self) -> None:
+        """Unlinks the parents, which is far cheaper than having the collector find the cycles."""
+        nodes = [function.root for function in self._grown]
+        for node in nodes:
+            node.parent = None
+            nodes += node.children
+        self._grown.clear()
+        self._begin(set())
+
+    def _begin(self, same: set[str]) -> None:
+        self._versions, self._first, self._same = {}, None, same
+
+
+def _same_lines(language: Language, before: str, after: str) -> set[str]:
+    """The lines that no hunk touches. Logging is left out, since it does not count as code."""
+    old = before.split("\n")
+    touched = set()
+    for hunk in line_hunks(old, after.split("\n")):
+        touched.update(old[hunk.start : hunk.end], hunk.added)
+        if hunk.end - hunk.start != len(hunk.added):
+            # The block above may have gained or lost its last statement.
+            touched.add(next(filter(str.strip, reversed(old[: hunk.start])), ""))
+    logs = re.compile(language.settings.logging).match
+    touched.update(compress(old, map(logs, map(str.lstrip, old))))
+    return set(old) - touched | {""}
+
+
+def _require_sound_folds(first: Function, other: Function) -> None:
+    if other.folded != first.folded:
+        raise FoldError
+    if other.folded:
+        old, new = ({n.text for n in each.find("binding", "parameter")} for each in (first, other))
+        if old - new and new - old:  # A variable may have been renamed.
+            raise FoldError
+        messages_in(other)
