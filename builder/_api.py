@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from builder._errors import BuilderError
 from builder._history import distinct_locations
 from builder._records import Defect, Item
 from builder._records.reports import Report
 from builder._store import Store
-from builder._workflows import explain as explain_workflow
 from builder._workflows import mine as mine_workflow
+
+if TYPE_CHECKING:
+    from builder._workflows.explain import Explanation
 
 __all__ = ["BuilderError", "Defect", "Item", "Report", "Store", "explain", "mine"]
 
@@ -38,6 +41,8 @@ def mine(
     return report
 
 
-def explain(repo: str | Path, commit: str) -> explain_workflow.Explanation:
+def explain(repo: str | Path, commit: str) -> "Explanation":
     """Why a commit is kept or dropped, as `builder explain` says it."""
+    from builder._workflows import explain as explain_workflow  # It imports every stage.
+
     return explain_workflow.explain(repo, [commit], with_history=True)[0]

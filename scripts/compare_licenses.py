@@ -12,8 +12,8 @@ import sys
 import time
 from collections import Counter, defaultdict
 
-from builder._config.settings import PERMISSIVE_LICENSES
 from builder._history import Repository, open_repository
+from builder._records.licenses import PERMISSIVE_LICENSES
 from builder._release.selection import is_allowed
 
 SAMPLE = 40

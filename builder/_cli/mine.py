@@ -46,7 +46,6 @@ def command(
     gc.set_threshold(50_000, 3, 1)
     atexit.register(gc.freeze)
     from builder._cli._progress import showing_progress
-    from builder._cli._summary import summary
     from builder._history import distinct_locations
     from builder._store import Store
     from builder._workflows.mine import mine
@@ -61,6 +60,8 @@ def command(
         raise BuilderError("Name a repository with --repo PATH_OR_URL, or several with --config.")
     with showing_progress() as progress:
         report = mine(repos, out, since, until, jobs, seed, not no_items, scheduler, progress)
+    from builder._cli._summary import summary  # Late, since it imports the stages.
+
     if progress.done["commits"] or len(report.failed) < max(len(distinct_locations(repos)), 1):
         for line in summary(report, out, progress.done["commits"], items=not no_items):
             click.echo(printable(line))

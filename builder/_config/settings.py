@@ -5,24 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from builder._records import Record
+from builder._records.licenses import PERMISSIVE_LICENSES
 from builder._records.proofs import Recipe
 from builder._records.releases import Name
-
-PERMISSIVE_LICENSES = (
-    "0BSD",
-    "Apache-2.0",
-    "BSD-2-Clause",
-    "BSD-3-Clause",
-    "BSL-1.0",
-    "CC0-1.0",
-    "ISC",
-    "MIT",
-    "MIT-0",
-    "NCSA",
-    "PostgreSQL",
-    "Unlicense",
-    "Zlib",
-)
 
 _Count = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1, le=100_000)]

@@ -5,7 +5,7 @@ import uuid
 from importlib.resources import files
 from string import Template
 
-from builder._config.settings import PERMISSIVE_LICENSES
+from builder._records.licenses import PERMISSIVE_LICENSES
 
 
 def starter_config() -> str:

@@ -6,7 +6,13 @@ from msgspec.structs import replace
 
 from builder import _limits
 from builder._defects.bystanders import lines_at_fault
-from builder._defects.doubts import doubts_about, is_worth_proving, require_clear_bug
+from builder._defects.doubts import (
+    doubts_about,
+    is_clear_bug,
+    is_worth_proving,
+    message_doubts,
+    require_clear_bug,
+)
 from builder._defects.drops import SEPARABLE, DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.kinds import KINDS, kind_of
@@ -40,13 +46,22 @@ def screen(commit: Commit) -> str:
     return "" if all(c.blob and c.old_blob for c in sources) else "adds_or_removes_files"
 
 
-def isolate(commit: Commit, objects: Objects, repo: str, certainty: float = 1) -> Isolation:
-    """The defect that a commit fixed, given how certain it is to be a fix."""
+def isolate(
+    commit: Commit, objects: Objects, repo: str, certainty: float = 1, is_thorough: bool = False
+) -> Isolation:
+    """The defect that a commit fixed, given how certain it is to be a fix.
+
+    `is_thorough` reads the code even where the message alone raises too many doubts.
+    """
     files: list[ChangedFile] = []
     try:
         if reason := screen(commit):
             raise DroppedError(reason)
         files = source_files(commit, objects)
+        # The code can only add to the doubts.
+        doubts = message_doubts(commit, certainty)
+        if not (is_thorough or is_clear_bug(doubts) or _is_worth_running(commit, files, certainty)):
+            require_clear_bug(doubts)
         places = changed_places(files)
         require_one_small_fix(files, places, commit.message)
         require_clear_bug(doubts_about(commit, files, places, certainty))

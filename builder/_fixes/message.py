@@ -4,8 +4,8 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from importlib.resources import files
 from itertools import pairwise, product
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -81,7 +81,7 @@ class Message(NamedTuple):
 
 @cache
 def topics() -> dict[str, Topic]:
-    text = (files(__package__) / "phrases.toml").read_text(encoding="utf-8")
+    text = Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8")
     return msgspec.convert(tomllib.loads(text), dict[str, Topic])
 
 

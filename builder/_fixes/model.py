@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
@@ -59,7 +59,7 @@ class Weights(Record, frozen=True, kw_only=True):
 
 @cache
 def shipped_weights() -> Weights:
-    return msgspec.json.decode((files(__package__) / "weights.json").read_bytes(), type=Weights)
+    return msgspec.json.decode(Path(__file__).with_name("weights.json").read_bytes(), type=Weights)
 
 
 def probability_of(log_odds: float) -> float:

@@ -1,6 +1,6 @@
 """Which commits are known, which are still to be examined, and what each one held."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +11,7 @@ from builder._store.database import Database
 from builder._store.tangles import add_candidate, hold
 
 _PENDING = "FROM commits WHERE source = ? AND version != ? AND date BETWEEN ? AND ?"
+_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Known(NamedTuple):
@@ -82,39 +83,42 @@ class Source:
     def count_pending(self, version: str, window: tuple[int, int]) -> int:
         return int(self._database.value(f"SELECT count(*) {_PENDING}", self._id, version, *window))
 
-    def pending(self, version: str, window: tuple[int, int], size: int) -> Iterator[list[Placed]]:
+    def pending(
+        self, version: str, window: tuple[int, int], sizes: Iterator[int]
+    ) -> Iterator[list[Placed]]:
         """Batches of the commits that this version has not examined, in history's order."""
         query = f"SELECT rowid, id, merge {_PENDING} AND rowid > ? ORDER BY rowid LIMIT ?"
-        brought = "SELECT count(*) FROM commits WHERE merge = ? AND +repo = ? AND parent_count < 2"
+        brought = f"""SELECT merge, count(*) FROM commits WHERE merge IN {_LISTED}
+            AND +repo = ? AND parent_count < 2 GROUP BY merge"""
         last = 0
-        while rows := list(self._database.rows(query, self._id, version, *window, last, size)):
+        while rows := list(
+            self._database.rows(query, self._id, version, *window, last, next(sizes))
+        ):
             last = rows[-1][0]
             merges = {merge for _, _, merge in rows if merge}
-            sizes = {merge: self._database.value(brought, merge, self.repo) for merge in merges}
-            yield [(commit, merge or "", sizes.get(merge, 0)) for _, commit, merge in rows]
+            counts = dict(self._database.rows(brought, _listed(merges), self.repo))
+            yield [(commit, merge or "", counts.get(merge, 0)) for _, commit, merge in rows]
 
     def save(self, outcomes: Sequence[Outcome], version: str) -> None:
         database = self._database
-        keys = [(self.repo, outcome.commit) for outcome in outcomes]
+        repo = self.repo
         with database.transaction():
             database.execute_many(
                 "UPDATE commits SET version = ?, dropped = ?, committed_at = ?,"
                 " title = ?, pull_request = ?, change = ?, undoes = ? WHERE (repo, id) = (?, ?)",
                 (
-                    (version * each.final, each.dropped, each.committed_at, *each.traces[:4], *key)
-                    for each, key in zip(outcomes, keys, strict=True)
+                    (version * e.final, e.dropped, e.committed_at, *e.traces[:4], repo, e.commit)
+                    for e in outcomes
                 ),
             )
-            for table in ("candidates", "reverts"):
-                database.execute_many(f"DELETE FROM {table} WHERE (repo, commit_id) = (?, ?)", keys)
-            database.execute_many(
-                "DELETE FROM tangles WHERE (repo, commit_id) = (?, ?)",
-                (
-                    key
-                    for each, key in zip(outcomes, keys, strict=True)
-                    if each.final and not each.tangle and not each.missing
-                ),
-            )
+            examined = [each.commit for each in outcomes]
+            plain = [e.commit for e in outcomes if e.final and not e.tangle and not e.missing]
+            for table, ids in ("candidates", examined), ("reverts", examined), ("tangles", plain):
+                database.execute(
+                    f"DELETE FROM {table} WHERE repo = ? AND commit_id IN {_LISTED}",
+                    repo,
+                    _listed(ids),
+                )
             for outcome in outcomes:
                 self._save_findings(outcome)
             database.execute("INSERT OR IGNORE INTO unsettled VALUES (?)", self.repo)
@@ -172,6 +176,10 @@ class Source:
         for table in ("contexts", "items"):
             execute(f"UPDATE {table} SET version = '' WHERE defect_id IN ({defects})", *values)
         execute("DELETE FROM missing WHERE source = ? AND object = ?", self._id, name)
+
+
+def _listed(ids: Collection[str]) -> str:
+    return msgspec.json.encode(ids).decode()
 
 
 _STEPS = msgspec.msgpack.Decoder(list[Step])

@@ -75,7 +75,7 @@ class Backlog:
     def __len__(self) -> int:
         return int(self._database.value(f"SELECT count(*) {_STALE}", self._items_version))
 
-    def batches(self, size: int) -> Iterator[tuple[str, list[Assignment]]]:
+    def batches(self, sizes: Iterator[int]) -> Iterator[tuple[str, list[Assignment]]]:
         """Each batch is from one location, and in order of time."""
         query = f"""SELECT k.repo, fixed_at, defect_id, commit_id, context_basis, record, proved
             {_STALE}
@@ -84,7 +84,7 @@ class Backlog:
             WHERE (m.repo, m.id) = (?, ?)"""
         current = "SELECT 1 FROM contexts WHERE (defect_id, basis, version) = (?, ?, ?)"
         database, last = self._database, ("", 0, "")
-        while rows := list(database.rows(query, self._items_version, *last, size)):
+        while rows := list(database.rows(query, self._items_version, *last, next(sizes))):
             last = rows[-1][:3]
             by_location: dict[str, list[Assignment]] = {}
             for repo, fixed_at, defect_id, commit, basis, record, proved in rows:

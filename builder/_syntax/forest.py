@@ -40,7 +40,7 @@ class Forest:
 
     def parse(self, text: str) -> Function | None:
         if text not in self._versions:
-            frame = framed(self._language, text, like=self._first.text if self._first else "")
+            frame = framed(self._language, text)
             function = self._versions[text] = function_in(self._language, text, frame, self._same)
             if function:
                 self._grown.append(function)

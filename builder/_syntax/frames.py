@@ -1,6 +1,7 @@
 """Parses a function apart from its file, inside whatever its language needs around one."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import tree_sitter
@@ -9,7 +10,9 @@ from builder._syntax.languages import Language, Parsed
 
 # More than this is no piece of recent syntax, but code that the grammar has lost its way in.
 _MOST_UNPARSED_LINES = 4
-_MOST_RECENT = 32
+_MOST_RECENT, _MOST_VERSIONS = 32, 3
+# Texts that start with so many equal characters are taken for versions of one function.
+_HEAD = 20
 
 
 class Frame(NamedTuple):
@@ -28,10 +31,13 @@ class Frame(NamedTuple):
 _RECENT: dict[tuple[Language, str], Frame] = {}
 
 
-def framed(language: Language, text: str, like: str = "") -> Frame:
-    """The text in the frame that suits it best. `like` is a recent text that is much the same."""
+def framed(language: Language, text: str) -> Frame:
+    """The text in the frame that suits it best."""
     if (frame := _RECENT.pop((language, text), None)) is None:
-        frame = _best_frame(language, text, _RECENT.get((language, like)))
+        # Versions of one function come in a row, and only what differs need be parsed.
+        latest = islice(reversed(_RECENT), _MOST_VERSIONS)
+        alike = (key for key in latest if key[0] is language and key[1][:_HEAD] == text[:_HEAD])
+        frame = _best_frame(language, text, next(map(_RECENT.get, alike), None))
         if len(_RECENT) >= _MOST_RECENT:
             del _RECENT[next(iter(_RECENT))]
     _RECENT[language, text] = frame
@@ -84,7 +90,7 @@ def _constant(language: Language, text: str, frame: Frame) -> tree_sitter.Node |
     """The declaration that is the whole text, which stands for a function."""
     first = frame.opening.count("\n")
     last = first + text.rstrip().count("\n")
-    nodes = [frame.tree]
+    nodes = [frame.parsed.tree.root_node]
     for node in nodes:
         if node.start_point.row <= first and node.end_point.row >= last:
             if node.type in language.settings.constants and node.start_point.row == first:

@@ -1,7 +1,6 @@
 """Reads the folders of grammars/. Everything particular to a language comes from there."""
 
 import fnmatch
-import importlib.resources
 import pkgutil
 import re
 import tomllib
@@ -14,9 +13,10 @@ import msgspec
 import tree_sitter
 from rapidfuzz.distance import Postfix, Prefix
 
+from builder import grammars
 from builder._records import digest
 
-GRAMMARS = Path(str(importlib.resources.files("builder.grammars")))
+GRAMMARS = Path(grammars.__file__).parent
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -173,15 +173,20 @@ def _claiming(extension: str) -> tuple[Language, ...]:
     return tuple(sorted(claims, key=lambda each: not each.grammar.only_if))
 
 
+@lru_cache(maxsize=4096)
+def _suffix(path: str) -> str:
+    return PurePosixPath(path).suffix
+
+
 def language_of(path: str, text: str = "") -> Language | None:
     """A file's language. Where two share an extension, such as .h, the text decides."""
-    claims = _claiming(PurePosixPath(path).suffix)
+    claims = _claiming(_suffix(path))
     return next((each for each in claims if re.search(each.grammar.only_if, text)), None)
 
 
 def language_named(name: str, path: str) -> Language:
     """The grammar that a stored record of this language and path was read with."""
-    claims = (*_claiming(PurePosixPath(path).suffix), *all_languages())
+    claims = (*_claiming(_suffix(path)), *all_languages())
     return next(each for each in claims if each.name == name)
 
 

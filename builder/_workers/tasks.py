@@ -47,6 +47,14 @@ def run_tasks(workers: Workers, tasks: Iterable[Task]) -> None:
             supplies.append(iter(more or ()))
 
 
+def batch_sizes(count: int, slots: int, least: int, most: int) -> Iterator[int]:
+    """Large at first, since each batch has a cost, and small at last, so that all end together."""
+    while True:
+        size = min(max(count // (slots + 1), least), most)
+        count -= size
+        yield size
+
+
 def surviving(
     make_task: Callable[[Sequence[T]], Task],
     batch: Sequence[T],

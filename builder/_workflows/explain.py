@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import repeat
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -51,7 +52,10 @@ def _explain(repository: Repository, commit: Commit) -> Explanation:
     dropped = place_in_history(commit, traces_of(commit)) or screened
     dropped = dropped or (isolation.dropped if verdict.is_fix else "not_a_fix")
     obstacles = dict.fromkeys(filter(None, (isolation.dropped, dropped)))
-    is_fix = verdict.is_fix and not isolation.harmless
+    is_harmless = isolation.harmless
+    if isolation.dropped == "doubtful":
+        is_harmless = _defects.isolate(commit, repository, "", is_thorough=True).harmless
+    is_fix = verdict.is_fix and not is_harmless
     awaits = is_fix and isolation.awaits_tests and dropped == isolation.dropped
     return Explanation(
         commit=commit.id,
@@ -77,7 +81,7 @@ def _settled(repository: Repository, explanations: list[Explanation]) -> list[Ex
     related = repository.touching({path for d in defects for path in (d.path, d.after_path)})
     with closing(Database()) as database:
         source = Source(database, "", survey_of(repository, Known()))
-        for batch in source.pending("once", dates.ALL_TIME, size=5000):
+        for batch in source.pending("once", dates.ALL_TIME, repeat(5000)):
             wanted = [placed for placed in batch if placed[0] in related]
             source.save(list(examine(repository, source.repo, wanted)), "once")
         settle(database)

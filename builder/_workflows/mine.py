@@ -1,24 +1,21 @@
 """`builder mine`: history to defects to items, doing only the work that a store lacks."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
-from builder import _limits
 from builder._errors import BuilderError
-from builder._history import Placed, distinct_locations, require_git, without_credentials
-from builder._records.reports import Failure, Report
-from builder._store import Database, Outcome, Source, Store, Survey, derive_files, known_at, settle
+from builder._history import distinct_locations, is_url, require_git, without_credentials
+from builder._records.reports import Report
+from builder._store import Database, Store, Survey, derive_files, known_at, settle
 from builder._workers import open_executor
-from builder._workers.executor import WorkerLostError, Workers
+from builder._workers.executor import Workers
 from builder._workers.progress import Progress
-from builder._workers.tasks import Task, run_tasks, surviving
-from builder._workflows.steps import dates, examination
+from builder._workers.tasks import run_tasks
+from builder._workflows.steps import dates
 from builder._workflows.steps.reviews import review_items
 from builder._workflows.steps.survey import survey
-
-_SMALL_BATCH, _BATCH = 60, 200
 
 
 def mine(
@@ -43,16 +40,20 @@ def mine(
         require_git()
     with closing(Store(out)) as store, store.lock():
         store.check_ours()
-        if items:
-            # Slow to import, so left out of a run without items. Workers inherit it.
-            from builder._workflows.steps.items import build_backlog
+        database = store.database
+        # The stages are slow to import. Workers inherit them.
+        with _early_survey(database, [] if scheduler else locations) as early:
+            from builder._workflows.steps.sweep import Sweep
+
+            if items:
+                from builder._workflows.steps.items import build_backlog
         with open_executor(jobs, scheduler) as workers:
-            database = store.database
             if seed is None:
                 seed = 0 if locations else int(database.setting("seed") or 0)
-            sweeps = [_Sweep(database, location, window, progress) for location in locations]
+            sweeps = [Sweep(database, each, window, workers.slots, progress) for each in locations]
             progress.expect("repositories", len(sweeps))
-            run_tasks(workers, (sweep.survey_task() for sweep in sweeps))
+            begun = sweeps[0].surveyed(early.pop()) if (ahead := len(early)) else ()
+            run_tasks(workers, chain(begun, (sweep.survey_task() for sweep in sweeps[ahead:])))
             settle(database)
             if items or not database.value("SELECT 1 FROM items"):
                 _use_seed(database, seed)
@@ -90,67 +91,19 @@ def _use_seed(database: Database, seed: int) -> None:
             database.set("seed", str(seed))
 
 
-class _Sweep:
-    """One repository's way through one run."""
+@contextmanager
+def _early_survey(database: Database, locations: Sequence[str]) -> Iterator[list[Survey]]:
+    """Surveys the first repository, if it is a folder, on another core while the block runs.
 
-    def __init__(
-        self, database: Database, location: str, window: tuple[int, int], progress: Progress
-    ) -> None:
-        self.failure: Failure | None = None
-        self._database = database
-        self._location = location
-        self._shown = without_credentials(location)
-        self._window = window
-        self._progress = progress
-        self._version = examination.version()
-        self._seconds = 0.0
-
-    def survey_task(self, is_retry: bool = False) -> Task:
-        def failed(error: BuilderError) -> Iterator[Task]:
-            if isinstance(error, WorkerLostError) and not is_retry:
-                yield self.survey_task(is_retry=True)
-            else:
-                self._fail(error)
-                self._progress.advance("repositories", 1)
-
-        known = known_at(self._database, self._shown)
-        return Task(partial(survey, self._location, known), self._surveyed, failed)
-
-    def _surveyed(self, found: Survey) -> Iterator[Task]:
-        source = Source(self._database, self._shown, found)
-        self._progress.advance("repositories", 1)
-        pending = source.count_pending(self._version, self._window)
-        self._progress.expect("commits", pending)
-        # A short history is cut finer, lest one worker be left with much of it.
-        return self._batch_tasks(source, min(max(pending // 20, _SMALL_BATCH), _BATCH))
-
-    def _batch_tasks(self, source: Source, size: int) -> Iterator[Task]:
-        def give_up(placed: Placed, error: BuilderError) -> None:
-            self._save(source, ([Outcome(placed[0], "error", final=False, problem=str(error))], 0))
-
-        def task(batch: Sequence[Placed]) -> Task:
-            arguments = (self._location, source.repo, batch, self._version)
-            work = partial(examination.examine_batch, *arguments)
-            return Task(work, partial(self._save, source), self._fail)
-
-        for batch in source.pending(self._version, self._window, size):
-            if self._seconds > _limits.REPOSITORY_SECONDS:
-                limit = f"{_limits.REPOSITORY_SECONDS} seconds"
-                self._fail(BuilderError(f"Stopped after {limit}. The next run goes on from there."))
-            if self.failure:
-                return
-            yield surviving(task, batch, give_up)
-
-    def _save(self, source: Source, result: tuple[list[Outcome], float]) -> None:
-        outcomes, seconds = result
-        self._seconds += seconds
-        source.save(outcomes, self._version)
-        self._progress.advance("commits", len(outcomes))
-        for outcome in outcomes:
-            if outcome.problem:
-                commit = f"{outcome.commit[:12]} of {source.repo}"
-                self._progress.warn(f"Skipped {commit}: {outcome.problem}")
-
-    def _fail(self, error: BuilderError) -> None:
-        message = str(error) if self._shown in str(error) else f"{self._shown}: {error}"
-        self.failure = self.failure or Failure(location=self._shown, message=message)
+    The list has the survey once the block ends. One that fails is left to the usual task.
+    """
+    found: list[Survey] = []
+    if not locations or is_url(locations[0]):
+        yield found
+        return
+    with open_executor(1) as scout:
+        known = known_at(database, without_credentials(locations[0]))
+        future = scout.submit(survey, locations[0], known)
+        yield found
+        with suppress(BuilderError):
+            found.append(future.result())

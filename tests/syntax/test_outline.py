@@ -17,20 +17,28 @@ PIECES = [
     "class Wide(\n    Base,\n):\n    def method(self):\n        pass\n",
     "class Outer:\n    size = 1\n    class Inner:\n        def deep(self):\n            pass\n",
     "# def commented():\n",
+    "def noted():\n    pass\n    # Its own.\n\n# Not its own.\n    # Nor this.\n",
+    'def odd():\n    mark = \'"""\'  # """\n    return """\\"""\n@text\n# text"""\n',
+    "def ragged():\n    return [\n1, 2]\nimport late\n",
+    "def joined():\n    return 1 + \\\n2\n",
 ]
 piece = st.sampled_from(PIECES)
 in_class = piece.map(lambda text: "class Box:\n    x = 1\n" + textwrap.indent(text, "    "))
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(piece | in_class, min_size=1, max_size=4))
-def test_parsing_an_excerpt_finds_what_parsing_the_file_does(pieces):
+def test_indentation_finds_what_parsing_the_file_does(pieces):
     text = "".join(pieces)
     quick, whole = SourceFile(PYTHON, text), SourceFile(PYTHON, text)
-    whole._landmarks = None
+    whole._has_landmarks = False
     everything = whole.outline(range(len(whole.lines)))
     for line in range(len(whole.lines)):
-        assert quick.outline([line]).innermost(line) == everything.innermost(line)
+        outline = quick.outline([line])
+        assert outline.innermost(line) == everything.innermost(line)
+        assert (line in outline.inert) == (line in everything.inert)
+    for name in ("inner", "method", "quoted", "Outer"):
+        assert quick.functions_named(name) == whole.functions_named(name)
 
 
 def test_comments_and_blank_lines_go_but_not_from_strings():

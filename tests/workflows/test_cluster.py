@@ -8,6 +8,7 @@ import builder
 from builder import _limits
 from builder._workers.progress import Progress
 from builder._workflows import mine as mine_workflow
+from builder._workflows.steps import sweep
 from tests.support import shop
 from tests.support.cluster import running_cluster
 
@@ -26,7 +27,7 @@ class KillMidway(Progress):
 
 @pytest.fixture
 def repos(tmp_path, monkeypatch):
-    monkeypatch.setattr(mine_workflow, "_BATCH", 2)
+    monkeypatch.setattr(sweep, "_BATCH", 2)
     remote = shop.shop(tmp_path / "remote", bugs=30).path.as_uri()
     repos = [remote, shop.shop(tmp_path / "shop", bugs=4).path]
     assert builder.mine(repos, tmp_path / "local", jobs=1).kept == 30

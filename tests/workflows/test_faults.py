@@ -19,6 +19,7 @@ from builder import _defects, _limits
 from builder._history import open_repository
 from builder._store import Database, StoreBusyError
 from builder._workflows import mine as mine_workflow
+from builder._workflows.steps import sweep
 from tests.support import shop
 from tests.support.git_server import serving
 
@@ -250,7 +251,7 @@ def test_two_runs_on_one_store(original, undisturbed, out):
 def test_a_repository_that_runs_out_of_time(original, undisturbed, out):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_limits, "REPOSITORY_SECONDS", 0)
-        patch.setattr(mine_workflow, "_BATCH", 1)
+        patch.setattr(sweep, "_BATCH", 1)
         report = mine_workflow.mine([original.path], out, jobs=1)
     assert "next run goes on" in report.failed[0].message
     assert 0 < report.commits < 7

@@ -11,6 +11,7 @@ from builder._cli._progress import Tally
 from builder._defects import context as surroundings
 from builder._records import Proof
 from builder._workflows import mine as mine_workflow
+from builder._workflows.steps import sweep
 from tests.support import shop
 from tests.support.records import make_item
 from tests.support.repos import DAY, Repository
@@ -44,7 +45,7 @@ def test_the_same_bytes_for_any_jobs_batches_and_order(repo, tmp_path, out, monk
     report = builder.mine([repo.path, other.path], out, jobs=1)
     assert (report.kept, report.dropped["duplicate"]) == (5, 3)
     assert report.items == len({item.id for item in builder.Store(out).items()}) > 0
-    monkeypatch.setattr(mine_workflow, "_BATCH", 2)
+    monkeypatch.setattr(sweep, "_BATCH", 2)
     builder.mine([other.path, repo.path], tmp_path / "parallel", jobs=3)
     assert shop.outputs(out) == shop.outputs(tmp_path / "parallel")
 

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import reduce
-
-from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+from functools import lru_cache, reduce
 
 Expression = frozenset[frozenset[str]]
 
@@ -31,7 +29,10 @@ def spell(expression: Expression) -> str:
     return " OR ".join(sorted(" AND ".join(sorted(choice)) for choice in expression))
 
 
+@lru_cache(maxsize=64)
 def parse(text: str) -> Expression:
+    from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
     if len(text.split()) > 2 * _MOST_NAMES or text.count("(") > _MOST_NAMES:
         return UNKNOWN
     try:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from builder._config.settings import PERMISSIVE_LICENSES
 from builder._history.licenses.expressions import UNKNOWN, Expression, all_of
 from builder._history.licenses.remarks import (
     PERMISSIVE_NAME,
@@ -18,6 +17,7 @@ from builder._history.licenses.remarks import (
 )
 from builder._history.licenses.texts import find_texts
 from builder._limits import LICENSE_BYTES
+from builder._records.licenses import PERMISSIVE_LICENSES
 
 _KINDS = r"(?:(?:un)?licen[cs]e|licensing|copying|copyright|eula)"
 _FILE_NAME = re.compile(rf"(?i)(?:[\w.-]+[-_.])?{_KINDS}(?:[-_. ][\w. -]+)?")

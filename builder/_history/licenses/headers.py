@@ -15,6 +15,8 @@ _COMMENT = re.compile(
     r"|=begin.*?=end|(?:[ \t]*(?://|#)[^\n]*\n?)+)"
 )
 _LEGAL = re.compile(r"(?i)licen[cs]e|copyright|\(c\) \d|©|rights reserved|proprietary and conf")
+# One of these is in whatever `_LEGAL` or `_TAG` matches, and they are far quicker to look for.
+_LEGAL_WORDS = (b"licen", b"copyright", b"(c) ", "©".encode(), b"rights res", b"proprietary")
 _TAG = re.compile(r"SPDX-License-Identifier:[ \t]*([\w.+() \t:-]*[\w+)])")
 _NAMED = re.compile(
     r"(?i)\b(?:licen[cs]ed|released|distributed|available|provided) under (?:the )?(?:terms of )?"
@@ -44,6 +46,8 @@ class Header(NamedTuple):
 
 @lru_cache(maxsize=64)
 def read_header(start: bytes) -> Header:
+    if not any(map(start.lower().__contains__, _LEGAL_WORDS)):
+        return Header("", None, None, "")
     source = start.decode("utf-8-sig", errors="replace")
     text = "\n".join(filter(_LEGAL.search, _COMMENT.findall(source)))
     tags = [parse(tag) for tag in _TAG.findall(source)]

@@ -3,7 +3,6 @@
 import posixpath
 import re
 import tomllib
-from email.parser import HeaderParser
 from fnmatch import fnmatchcase
 from functools import lru_cache, reduce
 
@@ -63,6 +62,8 @@ def _toml(content: bytes | None) -> _Rules:
 
 @lru_cache(maxsize=32)
 def _dep5(content: bytes) -> _Rules:
+    from email.parser import HeaderParser  # Slow to import, and few projects have this file.
+
     text = re.sub(r"(?m)^#.*\n", "", content.decode(errors="replace"))
     paragraphs = map(HeaderParser().parsestr, reversed(re.split(r"\n\s*\n", text)))
     return [

@@ -5,8 +5,8 @@ A similarity score will not do: MIT with a sentence that forbids a use is 97% li
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from itertools import islice
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -35,10 +35,20 @@ _VARIANTS = {
 _MIT_CONDITION = re.compile(r", subject to the following conditions:.*?Software\.", re.DOTALL)
 
 
-class _Template(NamedTuple):
-    # "" for an appendix, which grants nothing.
-    spdx: str
-    words: tuple[str, ...]
+class _Template:
+    def __init__(self, spdx: str, text: str) -> None:
+        # "" for an appendix, which grants nothing.
+        self.spdx = spdx
+        self._text = text
+        self.opening = tuple(islice(_words(text), _ANCHOR))
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return tuple(_words(self._text))
+
+
+def _words(text: str) -> Iterator[str]:
+    return (match[1].lower() for match in _WORD.finditer(text) if match[1])
 
 
 @cache
@@ -71,10 +81,9 @@ def _spans(
     template: _Template, words: tuple[str, ...], places: dict[tuple[str, ...], list[int]]
 ) -> Iterator[tuple[int, int, int, str]]:
     """The start, end, distance and licence of each faithful copy of a template."""
-    size = len(template.words)
-    for start in places.get(template.words[:_ANCHOR], ()):
+    for start in places.get(template.opening, ()):
         for last in places.get(template.words[-_ANCHOR:], ()):
-            if abs(last + _ANCHOR - start - size) <= 4 * _LONGEST_NAME:
+            if abs(last + _ANCHOR - start - len(template.words)) <= 4 * _LONGEST_NAME:
                 copy = words[start : last + _ANCHOR]
                 if _is_faithful(template.words, copy):
                     distance = Levenshtein.distance(template.words, copy)
@@ -123,8 +132,5 @@ def _templates() -> list[_Template]:
             appendix, _, notice = appendix.partition("Copyright [yyyy] [name of copyright owner]")
             parts += [(spdx, notice), ("", appendix.replace("brackets", "braces"))]
         parts.append(("", appendix))
-    templates = (
-        _Template(spdx, tuple(word.lower() for word in _WORD.findall(text) if word))
-        for spdx, text in parts
-    )
-    return [template for template in templates if template.words]
+    templates = (_Template(spdx, text) for spdx, text in parts)
+    return [template for template in templates if template.opening]

@@ -15,10 +15,10 @@ from builder._store import Assignment, Backlog, Database, Questions, pack
 from builder._syntax import grammars_version
 from builder._workers.executor import Workers
 from builder._workers.progress import Progress
-from builder._workers.tasks import Task, one_step, run_tasks, surviving
+from builder._workers.tasks import Task, batch_sizes, one_step, run_tasks, surviving
 from builder._workflows.steps import examination
 
-_BATCH = 20
+_SMALL_BATCH, _BATCH = 4, 60
 
 
 def build_backlog(database: Database, seed: int, workers: Workers, progress: Progress) -> None:
@@ -43,8 +43,8 @@ def build_backlog(database: Database, seed: int, workers: Workers, progress: Pro
         work = partial(build_batch, location, batch, seed, versions)
         return Task(work, done, lambda error: done([str(error)] * len(batch)))
 
-    progress.expect("defects", len(backlog))
-    batches = backlog.batches(_BATCH)
+    progress.expect("defects", count := len(backlog))
+    batches = backlog.batches(batch_sizes(count, workers.slots, _SMALL_BATCH, _BATCH))
     run_tasks(workers, (surviving(partial(task, at), batch, give_up) for at, batch in batches))
 
 
