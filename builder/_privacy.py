@@ -21,6 +21,6 @@ _LEADS = re.compile(
 
 
 def scrubbed(text: str) -> str:
-    return re.sub(
-        r" ?(?:\([\s,]*\)|\[[\s,]*\])(?<![\w]\(\))(?<![\w]\[\])", "", _LEADS.sub("", text)
-    )
+    """Brackets that held nothing else go too."""
+    marked = _LEADS.sub("\0", text)
+    return re.sub(r" ?[(\[][\s,]*\0[\s,\0]*[)\]]|\0", "", marked)

@@ -1,6 +1,7 @@
 """What a function has to do, which is shown beside it so that "its bug" has one meaning."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from builder._questions.case import Case
@@ -11,6 +12,7 @@ from builder._syntax.lines import line_hunks
 # Names of several words, and numbers of several digits.
 _RARE_TERM = re.compile(r"\b(?:\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*|\d{2,}|0x\w+)\b")
 _QUOTED_SIGN = re.compile(r"""["'`]([^\w\s]{1,3})["'`]""")
+_SHARED_WORDS = 2
 
 
 class Expectation(NamedTuple):
@@ -38,9 +40,23 @@ def expectation_of(case: Case) -> Expectation:
 
 
 def can_be_searched_for(case: Case, expectation: Expectation) -> bool:
-    """Whether the tests have a rare term that the fix brought in."""
-    faulty, fixed = (_rare_terms(" ".join(each)) for each in (case.faulty, case.fixed))
-    return not (fixed - faulty).isdisjoint(_rare_terms(expectation.tests))
+    """Whether it has a rare term that the fix brought in, or words from a new message."""
+    faulty, fixed = " ".join(case.faulty), " ".join(case.fixed)
+    strings = [node.text for place in case.places for node in place.fixed.find("string")]
+    phrases = _phrases(" ".join(each for each in strings if each not in faulty)) - _phrases(faulty)
+    terms = _rare_terms(fixed) - _rare_terms(faulty)
+    said = f"{expectation.tests} {expectation.report}"
+    return not (terms.isdisjoint(_rare_terms(said)) and phrases.isdisjoint(_phrases(said)))
+
+
+def bears_on_the_fix(case: Case, expectation: Expectation) -> bool:
+    """Whether it speaks of what the changed lines do. Many tests come with a fix by the way."""
+    said = stems(f"{expectation.tests} {expectation.report}")
+    return len(said & stems(_changed_code(case))) >= _SHARED_WORDS
+
+
+def _phrases(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(re.findall(r"[a-z]+", text.lower())))
 
 
 def _rare_terms(text: str) -> set[str]:

@@ -11,10 +11,14 @@ from builder._records import Context, Defect, Definition, RegressionTest
 from builder._records.context import CONSTRUCTORS
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import Language, language_named, language_of
+from builder._syntax.lines import quoted_lines
 
 _HELPER_CHARACTERS = 2500
 _NUMBERED = re.compile(r"(?i)(?<![a-z])((?:test_?)?(?:issue|bug|gh|ticket|pr))[-_ #]*\d{2,}")
 _TICKET_IN_NAME = re.compile(r"(?<=\b[Tt]est)(\w*?)_?\d{3,}")
+_TICKET_LINK = re.compile(r"https?://[^\s)]*/(?:issues|pull|browse|advisories)/[\w-]+")
+_COMMENTED_DATA = (".yaml", ".yml", ".sql")
+_REMARK = re.compile(r"\s*(#|//|--) ")
 
 
 class Helpers(NamedTuple):
@@ -29,13 +33,21 @@ def test_listing(defect: Defect, test: RegressionTest, telling: set[str] | None 
     Its title goes if it has a `telling` stem: by default, any that points at the fault.
     """
     if not test.name:
-        lines = [line for line in test.text.split("\n") if not re.match(r"\s*(#|//|--) ", line)]
-        name = _anonymous(PurePosixPath(test.path).name)
-        return f"In `{name}`:\n" + fenced(dedented(_anonymous("\n".join(lines))))
+        return _data_listing(test)
     language = _language(defect, test.path)
     telling = stems_of_the_fix(defect) if telling is None else telling
     code = without_telling_title(test, without_comments(language, test.text), telling)
     return fenced(dedented(_anonymous(code)), language.name)
+
+
+def _data_listing(test: RegressionTest) -> str:
+    """In a text file, what looks like a comment may be the input, as a Markdown heading is."""
+    lines = test.text.split("\n")
+    if language_of(test.path) or test.path.endswith(_COMMENTED_DATA):
+        quoted = quoted_lines(test.text)
+        lines = [line for n, line in enumerate(lines) if n in quoted or not _REMARK.match(line)]
+    text = _anonymous(_TICKET_LINK.sub("", "\n".join(lines)))
+    return f"In `{_anonymous(PurePosixPath(test.path).name)}`:\n{fenced(dedented(text))}"
 
 
 def helpers_of(context: Context, tests: list[RegressionTest], text: str = "") -> Helpers:

@@ -24,6 +24,11 @@ _ASSERTS = re.compile(
     r"|\bt\.\w+\(|\bis_\w*\("
 )
 _NO_TEST = re.compile(r"(?m)^\s*@(?:\w+\.)*fixture\b|\bdef (?:set_?[uU]p|tear_?[dD]own|_)\w*\(")
+# Faults of cost, of timing or of one platform, which an ordinary test passes over.
+_HARD_TO_TEST = re.compile(
+    r"(?i)\b(?:perf|optimi[sz]|speed|slow|fast|redundant|needless|unnecessar|alloc|quadratic"
+    r"|redos|backtrack|32.?bit|compil|undefined behavio|memory leak|races?\b|deprecat)"
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Symptom:
     route: tuple[Definition, ...] | None = None
     # Whether it is a test with all its helpers, and with every other that could be the failing one.
     is_complete: bool = False
-    # Whether the fix came with other tests too, so that these may only guard what always worked.
+    # Whether these may only guard what always worked, as where the fix came with other tests too.
     may_all_pass: bool = False
     tests: tuple[RegressionTest, ...] = ()
 
@@ -103,7 +108,10 @@ def _which_case(test: RegressionTest, run: str) -> str:
 
 def _written_tests(defect: Defect, context: Context) -> Symptom | None:
     """With no run to say which test fails, all are shown that can be seen to reach the fault."""
-    routes = {test: _route(defect, context, test) for test in defect.tests if _checks(test)}
+    # A test that is cut down may have lost a step that its checks rest on.
+    tests = [_whole(context, test, _WHOLE_TEST_CHARACTERS) for test in defect.tests]
+    tests.sort(key=lambda test: not test.is_whole)
+    routes = {test: _route(defect, context, test) for test in tests if _checks(test)}
     wanted = [test for test, route in routes.items() if route is not None] or list(routes)
     listings: dict[RegressionTest, str] = {}
     for test in wanted:
@@ -121,9 +129,13 @@ def _written_tests(defect: Defect, context: Context) -> Symptom | None:
         "\n\n".join(filter(None, [*parts, helper_listing(defect, helpers)])),
         route=None if routes[wanted[0]] is None else tuple(callers),
         is_complete=bool(wanted[0].name) and helpers.is_complete and len(listings) == len(wanted),
-        may_all_pass=len(listings) < len(routes),
+        may_all_pass=len(listings) < len(routes) or _is_hard_to_test(defect),
         tests=tuple(listings),
     )
+
+
+def _is_hard_to_test(defect: Defect) -> bool:
+    return bool(_HARD_TO_TEST.search(f"{defect.symptom} {defect.topic}"))
 
 
 def _route(defect: Defect, context: Context, test: RegressionTest) -> tuple[Definition, ...] | None:

@@ -53,3 +53,7 @@ def test_nothing_leads_back_to_the_fix(lead):
 @given(st.text(alphabet="fix crash when `#1(): \n-@é", max_size=200))
 def test_any_message_gives_one_line(message):
     assert "\n" not in symptom_of((message,), set()) + topic_of(message, set(), "f")
+
+
+def test_scrubbing_keeps_brackets_that_were_empty_before():
+    assert scrubbed("Wrong for []byte and () (#12)") == "Wrong for []byte and ()"

@@ -144,7 +144,6 @@ TEST = {"tests/test_cart.py": "def test_add():\n    assert Cart().add(1) == 1\n"
         ("False", "True", False),
         ("self.store", "self.persist", False),
         ("        return", "        self.notify()\n        return", False),
-        ("len(self.lines)", "len(self.lines) + self.extras", False),
     ],
 )
 def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_shown):
@@ -155,17 +154,24 @@ def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_
     ("check", "message", "is_shown"),
     [
         ("Cart().add(1) == 1", "Fix bug", True),
-        ("checkout(1) == 1", "Fix bug", True),
+        ("checkout(count=1, stocked=1) == 1", "Fix bug", True),
+        ("checkout(1) == 1", "Fix bug", False),
         ("", "Fix lines being lost when a basket holds one thing", True),
         ("", "Fix the handling of baskets with one thing", False),
         ("", "Fix lines being lost when a basket holds 77 things", False),
         ("Cart().add(77) == 1", "Fix bug", False),
     ],
-    ids=["a test", "an indirect test", "a report", "a subject", "a telling report", "a number"],
+    ids=["direct", "indirect", "off topic", "report", "subject", "telling report", "number"],
 )
 def test_a_function_needs_an_expectation_that_takes_thought(check, message, is_shown):
     added = {"tests/test_cart.py": f"def test_it():\n    assert {check}\n"}
-    found = mined(CART, "> 0", "> 77", added=added if check else {}, message=message)
+    found = mined(
+        CART,
+        "line.count > 0",
+        "line.count > 77 and line.is_stocked",
+        added=added if check else {},
+        message=message,
+    )
     exhibit = build_exhibit(*found, None, 0)
     assert bool(exhibit) == is_shown
     assert not exhibit or check in exhibit.plain.beside
@@ -192,3 +198,43 @@ def test_a_fix_that_its_tests_do_not_bear_out_is_not_reviewed():
     defect, context = mined(CART, "> 0", "> 1", added=TEST)
     assert build_exhibit(defect, context, None, 0)
     assert not build_exhibit(defect, context, Proof(defect_id=defect.id, status="unproved"), 0)
+
+
+def test_a_report_alone_cannot_stand_for_state_that_is_not_shown():
+    message = "Fix lines being lost when a basket holds one thing"
+    new_state, new_logic = (
+        build_exhibit(*mined(CART, "len(self.lines)", new, message=message), None, 0)
+        for new in ("len(self.lines) + self.extras", "len(self.lines) + 1")
+    )
+    assert new_logic
+    assert not new_state
+
+
+@pytest.mark.parametrize(("match", "is_shown"), [("too few", False), ("", True)])
+def test_a_message_that_the_fix_brings_in_is_not_quoted_beside_it(match, is_shown):
+    check = f"with raises(ValueError, match={match!r}):\n        Cart().add(0)"
+    added = {"tests/test_cart.py": f"def test_add():\n    {check}\n"}
+    guard = "        assert line.count, 'too few things'\n        if line"
+    assert (
+        bool(build_exhibit(*mined(CART, "        if line", guard, added=added), None, 0))
+        == is_shown
+    )
+
+
+@pytest.mark.parametrize(("new", "has_title"), [("> 1", True), ("> 0 or line.single", False)])
+def test_a_title_stays_unless_it_has_a_word_of_one_version_alone(new, has_title):
+    added = {"tests/test_cart.py": "def test_single_count():\n    assert Cart().add(1) == 1\n"}
+    exhibit = build_exhibit(*mined(CART, "> 0", new, added=added), None, 0)
+    assert ("test_single_count" in exhibit.plain.beside) == has_title
+
+
+def test_a_set_is_split_to_take_in_four_that_are_too_alike_for_each_other():
+    def entrant(repo, number, size):
+        profile = Profile(heading=f"{repo}{number}", characters=9, sizes=(size,), traits=())
+        return Entrant("python", repo, number, profile.heading, profile)
+
+    spread = [entrant("a", n, (size, size)) for n, size in enumerate((1, 2, 90, 99))]
+    alike = [entrant("b", n, size) for n, size in enumerate([(5, 9), (5, 9), (20, 29), (20, 29)])]
+    assert not list(companions(alike, 0))
+    sets = list(companions([*spread, *alike], 0))
+    assert sorted(each for members in sets for each in members) == [*spread, *alike]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from builder._questions import excerpts
 from builder._questions.case import Case
+from builder._questions.expectations import can_be_searched_for, expectation_of
 from builder._questions.titles import stems
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
@@ -29,7 +30,8 @@ def drafts(case: Case) -> Iterator[Draft]:
     symptom = case.symptom
     if not symptom.is_complete or symptom.may_all_pass or _looks_more_careful(case):
         return
-    if _can_be_searched_for(case):
+    expectation = expectation_of(case)
+    if _has_a_telling_word(case) or can_be_searched_for(case, expectation):
         return
     shown = _reached(case) or _likely_reached(case)
     if shown is None or not _shows_what_differs(case, shown):
@@ -43,7 +45,7 @@ def drafts(case: Case) -> Iterator[Draft]:
         ]
         twins = [
             Twin(
-                symptom=case.symptom.text,
+                symptom=symptom.text if symptom.failing else expectation.text,
                 code=listings[answer],
                 answer=answer,
                 rationales=tuple(
@@ -66,7 +68,7 @@ def drafts(case: Case) -> Iterator[Draft]:
     yield write
 
 
-def _can_be_searched_for(case: Case) -> bool:
+def _has_a_telling_word(case: Case) -> bool:
     """Whether a word or a number of the symptom stands in one version alone."""
 
     def terms(text: str) -> set[str]:
