@@ -68,7 +68,12 @@ def helpers_of(context: Context, tests: list[RegressionTest], text: str = "") ->
                 names |= _names(each.text)
             else:
                 is_complete = False
-    return Helpers(tuple(found[place] for place in sorted(found)), is_complete)
+    # One may be found twice, with and without its annotations.
+    texts = {each.text for each in found.values()}
+    shown = (
+        d for _, d in sorted(found.items()) if not any(t.endswith(f"\n{d.text}") for t in texts)
+    )
+    return Helpers(tuple(shown), is_complete)
 
 
 def helper_listing(defect: Defect, helpers: Helpers) -> str:

@@ -163,3 +163,38 @@ def test_a_fix_is_not_shown_without_a_reworded_string_that_matters(message, is_s
 def test_a_word_singles_out_only_the_option_that_alone_has_it():
     options = ["price = coupon.value", "price = basket.total", "basket.clear()"]
     assert singled_out("the coupons in a basket", options) == {0}
+
+
+def test_a_changed_test_of_ordinary_length_is_shown_whole():
+    steps = "".join(f"    prepare({number})\n" for number in range(30))
+    before = f"def test_fees():\n{steps}"
+    added = {PATH: f"{before}    assert Till(1).fee(10) == 0\n"}
+    assert steps in case_of(CODE, *FIX, others={PATH: before}, added=added).symptom.text
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "for (const size of [\n  10,\n  11,\n]) {",
+        "const SIZES = [10, 11];\nSIZES.forEach((size) => {",
+    ],
+)
+def test_the_values_of_a_loop_around_a_test_are_shown(head):
+    code = "function fee(count) {\n  const free = count > 10;\n  return free ? 0 : count;\n}\n"
+    end = "}" if head.startswith("for") else "});"
+    test = f"{head}\n  it('is free', () => {{\n    assert(!fee(size));\n  }});\n{end}\n"
+    case = case_of(code, *FIX, path="till.js", added={"test/till.test.js": test})
+    assert case.symptom.is_complete
+    assert all(line in case.symptom.text for line in head.split("\n"))
+
+
+def test_a_case_in_a_text_file_keeps_its_headings_and_its_own_ending():
+    old, new = "Plain\n--\ntext\n--\nEND\n", "Heading of one letter\n--\n# A\n--\nEND\n"
+    files = {"others": {"tests/cases.txt": old}, "added": {"tests/cases.txt": f"{old}\n{new}"}}
+    assert f"```\n{new}```" in case_of(CODE, *FIX, **files).symptom.text
+
+
+def test_a_method_of_an_inner_test_class_is_no_helper_of_the_outer():
+    inner = "class TestAll:\n    class Inner:\n        def make(self):\n            return None\n"
+    test = "    def test_ten(self):\n        assert self.make().fee(10) == 0"
+    assert "return None" not in case_with(test, inner).symptom.text

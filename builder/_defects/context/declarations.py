@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from builder._syntax.lines import indentation, quoted_lines
 from builder._syntax.outline import SourceFile, Span
@@ -10,9 +11,12 @@ MOST_LINES = 120
 _LONGEST_LINE = 400
 _DECLARES = re.compile(
     r"\s*(?:(?:export )?(?:class|struct|type|# *define) +(\w+)|(?:let!?|subject)\(:(\w+)\)"
-    r"|(?:[\w<>\[\],.?*&]+ +)*?[$*]?(\w+)(?:\[\])?(?: *:[^=]+| [\w.*\[\]]+)? *:?=(?![=>]))"
+    # In Go, a type follows the name.
+    r"|(?:var |const |(?<=\t)(?!var |const |let ))(\w+) +[\w.*\[\]]+ += (?!.*;)"
+    r"|(?:pub\(\w+\) )?(?:[\w<>\[\],.?*&]+ +)*?[$*]?(\w+)(?:\[\])?(?: *:[^=]+)? *:?=(?![=>]))"
 )
-_CONTINUES = re.compile(r"""[)\]}{"'`]|end\b""")
+_CONTINUES = re.compile(r"""[)\]}{"'`]|end\b|(?:public|protected|private):""")
+_LOOP = re.compile(r"^\s*for\b|\.(?:forEach|each\w*|map)\b")
 
 
 def declared_name(line: str) -> str:
@@ -34,6 +38,20 @@ def lines_in_scope(file: SourceFile, span: Span) -> Iterator[int]:
                 # A directive stands at the margin, whatever block it is in.
                 depth = depth if lines[number].startswith("#") else own
                 yield number
+
+
+def loop_around(file: SourceFile, span: Span) -> range:
+    """The head of the loop that a span stands in, with any table of cases that it holds."""
+    depth = len(indentation(file.lines[span.start]))
+    outer = (n for n in lines_in_scope(file, span) if len(indentation(file.lines[n])) < depth)
+    last = next(takewhile(lambda number: number < span.start, outer), None)
+    if last is None:
+        return range(0)
+    first = last
+    while first and _CONTINUES.match(file.lines[first].lstrip()):
+        first = next(outer, 0)
+    is_loop = _LOOP.search(f"{file.lines[first]} {file.lines[last]}")
+    return range(first, last + 1) if is_loop else range(0)
 
 
 def statement_at(file: SourceFile, start: int) -> str:

@@ -9,9 +9,10 @@ from builder._defects.context.declarations import (
     MOST_LINES,
     declared_name,
     lines_in_scope,
+    loop_around,
     statement_at,
 )
-from builder._defects.context.project import Project, is_distinctive, stem_of
+from builder._defects.context.project import Project, is_distinctive, owner_of, stem_of
 from builder._records import Defect, Definition, Objects, RegressionTest
 from builder._syntax.languages import Language, file_role
 from builder._syntax.lines import indentation, word_offsets
@@ -26,7 +27,9 @@ _ASSIGNED = re.compile(r"(\w+) *=(?![=>])")
 _PROVIDER = re.compile(
     r"""(?:[dD]ataProvider|MethodSource|MemberData|TestCaseSource)\b[ ('"]*(?:nameof\()?(\w*)"""
 )
-_CALLED = re.compile(r"(?:(?:self|this)(?:\.|->|::)|(?<![\w.>:]))(\w++)(?=!?[(<])")
+_CALLED = re.compile(r"(?:(?:self|this|static)(?:\.|->|::)|(?<![\w.>:]))(\w++)(?=!?[(<])")
+_ATTRIBUTE = re.compile(r"\s*(?:#\[|//)")
+_CASE = re.compile(r"\s*#\[(?:test_)?case\b")
 _HEADING_LINES = 6
 
 
@@ -57,7 +60,7 @@ class _Search:
         if own is None:
             return
         found = [self._definition(test.path, own.name, own.start, file.text_of(own), "test")]
-        found += self._providers(own)
+        found += [*self._providers(own), *self._cases(own)]
         nearby = self._declarations_around(own)
         tried = {own.name}
         for definition in found:
@@ -91,6 +94,15 @@ class _Search:
             text = file.text_of(span) if span else ""
             yield self._definition(self._test.path, "", span.start if span else 0, text)
 
+    def _cases(self, test: Span) -> Iterator[Definition]:
+        """The values that a loop around the test, or attributes above it, give to its variables."""
+        lines = self._file.lines
+        above = list(takewhile(lambda n: _ATTRIBUTE.match(lines[n]), range(test.start - 1, -1, -1)))
+        rows = [n for n in reversed(above) if _CASE.match(lines[n])]
+        if numbers := loop_around(self._file, test) or rows:
+            text = "\n".join(lines[number] for number in numbers)
+            yield self._definition(self._test.path, "", numbers[0], text)
+
     def _declarations_around(self, test: Span) -> dict[str, list[Definition]]:
         """Constants, classes and set-up in the blocks that hold the test, by what they bind."""
         lines, path = self._file.lines, self._test.path
@@ -119,6 +131,9 @@ class _Search:
             return []
         spans = [span for span in file.functions_named(name) if not test.holds(span)]
         spans = [span for span in spans if span.is_test or file_role(path) == "test"]
+        # A class within the test's own may override a method that the test inherits.
+        inner = f"{owner_of(test.symbol)}."
+        spans = [span for span in spans if not owner_of(span.symbol).startswith(inner)]
         if len(spans) > 1:
             in_scope = set(lines_in_scope(file, test))
             spans = [span for span in spans if span.start in in_scope]
