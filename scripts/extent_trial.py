@@ -3,11 +3,11 @@
 Usage: python scripts/extent_trial.py write FOLDER KEY ITEMS.jsonl...
        python scripts/extent_trial.py score REPLIES KEY
 
-`write` puts one prompt in each file of FOLDER, and the answers in KEY. A file's name starts with
-its condition: `hard` (difficulty 64 or more) and `easy` (under 16) are read with at most 1,000
-words of thought, and `top` (128 or more) with no limit. A later call fills up what an earlier one
-left short. Give each prompt to a fresh reader that can run nothing.
-REPLIES has a line for each: the file's name, and a letter.
+`write` puts named prompts in the files of FOLDER, and the answers in KEY. A name starts with its
+condition: `hard` (difficulty 64 or more) and `easy` (under 16) are read with at most 1,000 words of
+thought each, and `top` (256 or more) with no limit. A later call fills up what an earlier one left
+short. Give each file to a fresh reader that can run nothing.
+REPLIES has a line for each prompt: its name, and a letter.
 """
 
 import argparse
@@ -15,17 +15,18 @@ import json
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import msgspec
 
 from builder._records import Item
 
+_PROMPTS_OF_FILE = 5
 _CONDITIONS = {
     "hard": (range(64, 10**6), 40),
     "easy": (range(16), 20),
-    "top": (range(128, 10**6), 20),
+    "top": (range(256, 10**6), 20),
 }
 
 
@@ -49,16 +50,22 @@ def spread(items: Sequence[Item], dealt: Sequence[Item]) -> list[Item]:
     return sorted(fresh, key=lambda item: turns[item.id])
 
 
-def write(folder: Path, key: Path, files: Sequence[Path]) -> None:
+def write(folder: Path, key: Path, files: Sequence[Path], conditions: Iterable[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     answers = msgspec.json.decode(key.read_bytes(), type=dict[str, Item]) if key.exists() else {}
     items = one_twin_of_each_set(files, random.Random(0))
-    for condition, (difficulties, count) in _CONDITIONS.items():
+    for condition in conditions:
+        difficulties, count = _CONDITIONS[condition]
         dealt = [item for name, item in answers.items() if name.startswith(condition)]
         fitting = spread([item for item in items if item.difficulty in difficulties], dealt)
-        for number, item in enumerate(fitting[: count - len(dealt)], len(dealt) + 1):
-            answers[name := f"{condition}-{number:02}"] = item
-            (folder / f"{name}.txt").write_text(item.prompt + "\n", encoding="utf-8")
+        chosen = enumerate(fitting[: count - len(dealt)], len(dealt) + 1)
+        named = [(f"{condition}-{number:02}", item) for number, item in chosen]
+        answers.update(named)
+        size = 1 if condition == "top" else _PROMPTS_OF_FILE
+        for start in range(0, len(named), size):
+            batch = named[start : start + size]
+            text = "".join(f"===== {name} =====\n\n{item.prompt}\n\n" for name, item in batch)
+            (folder / f"{batch[0][0]}.txt").write_text(text, encoding="utf-8")
     key.write_bytes(msgspec.json.encode(answers))
 
 
@@ -85,8 +92,9 @@ if __name__ == "__main__":
     parser.add_argument("place", type=Path)
     parser.add_argument("key", type=Path)
     parser.add_argument("items", type=Path, nargs="*")
+    parser.add_argument("--only", action="append", choices=_CONDITIONS)
     arguments = parser.parse_args()
     if arguments.action == "write":
-        write(arguments.place, arguments.key, arguments.items)
+        write(arguments.place, arguments.key, arguments.items, arguments.only or _CONDITIONS)
     else:
         score(arguments.place, arguments.key)

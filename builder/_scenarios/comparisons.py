@@ -60,6 +60,10 @@ class Comparison:
     def difficulty(self) -> int:
         return diagram.difficulty(self.table)
 
+    @cached_property
+    def hardness(self) -> int:
+        return diagram.hardness(self.table)
+
     def part(self, kept: Sequence[Sequence[int]]) -> "Comparison":
         design = self.design.keeping(kept)
         results = self.results[np.ix_((0, 1), *kept)].reshape(2, *design.shape)
@@ -136,6 +140,10 @@ class Comparer:
             ]
             both = np.reshape(results, (2, *design.shape))
             yield Comparison(design, list(known), both, (first + second) // design.cells)
+
+
+def is_error(text: str) -> bool:
+    return text.startswith(("raises ", "throws "))
 
 
 def _fits(design: Design, texts: Sequence[str], numbers: Sequence[int]) -> bool:

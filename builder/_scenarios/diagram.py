@@ -35,12 +35,29 @@ def difficulty(table: Truths) -> int:
     return sum(widths(table))
 
 
+def hardness(table: Truths) -> int:
+    """The least difficulty in a few orders of the holes, since a reader may choose any."""
+    axes = list(range(table.ndim))
+    half = len(axes) // 2
+    orders = {
+        tuple(axes),
+        tuple(axes[::-1]),
+        (*axes[-2:], *axes[:-2]),
+        tuple(sorted(axes, key=lambda axis: axis % max(half, 1))),
+    }
+    return min(difficulty(table.transpose(order)) for order in orders)
+
+
 def rung(size: int) -> int:
     return max(LOWEST_RUNG, 1 << max(size.bit_length() - 1, 0))
 
 
 def whole(table: Truths) -> Selection:
     return tuple(tuple(range(size)) for size in table.shape)
+
+
+def cells(kept: Selection) -> int:
+    return math.prod(map(len, kept))
 
 
 def part(table: Truths, kept: Sequence[Sequence[int]]) -> Truths:

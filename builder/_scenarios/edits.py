@@ -12,7 +12,7 @@ from builder._scenarios.templates import Design, Part
 MOST_HOLES = 8
 _MOST_VALUES = 8
 _LONGEST_VALUE = 40
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"%[0-9A-Fa-f]{2}|\x1b\[[\d;]*m|&#?\w+;|</?[A-Za-z]\w*>|\r\n|[^\W\d_]+|\d+|.", re.S
 )
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
@@ -109,7 +109,7 @@ class Editor:
             if len(alphabet) < wanted:
                 alphabet.add(self._other(design, s, self._source.choice(sorted(alphabet))))
         for p in window:
-            parts[p] = _ordered(alphabet)
+            parts[p] = ordered(alphabet)
         return design.with_slot(s, _merged(parts) if kind == "text" else parts)
 
     def _extended(self, design: Design) -> Design:
@@ -125,7 +125,7 @@ class Editor:
         side, end = self._source.choice([(before, -1), (after, 0)])
         if side and len(side[end]) == 1 and _is_short(side[end][0]):
             others = self._source.sample(alphabet, min(len(alphabet), 3))
-            side[end] = _ordered({*others, *side[end]})
+            side[end] = ordered({*others, *side[end]})
         parts = [*before, alphabet, *after]
         return design.with_slot(s, _merged(parts) if kind == "text" else parts)
 
@@ -139,7 +139,7 @@ class Editor:
         values = sorted({value for part in parts if len(part) > 1 for value in part})
         values = self._source.choice([list(parts[p]), values])
         values = self._source.sample(values, min(len(values), 4 - len(empty)))
-        parts.insert(self._source.choice([p, p + 1]), _ordered({*values, *empty}))
+        parts.insert(self._source.choice([p, p + 1]), ordered({*values, *empty}))
         return design.with_slot(s, parts)
 
     def _widened(self, design: Design) -> Design:
@@ -154,7 +154,7 @@ class Editor:
         return design.with_slot(
             s,
             (
-                _ordered({*part, value})
+                ordered({*part, value})
                 if 1 < len(part) < _MOST_VALUES and (n == p or self._source.random() < share)
                 else part
                 for n, part in enumerate(parts)
@@ -167,7 +167,7 @@ class Editor:
         old = self._source.choice(design.slots[s][p])
         new = self._other(design, s, old)
         parts = design.slots[s]
-        swapped = (_ordered({new if v == old else v for v in part}) for part in parts)
+        swapped = (ordered({new if v == old else v for v in part}) for part in parts)
         return design.with_slot(s, swapped)
 
     def _slot(self, design: Design) -> int:
@@ -183,7 +183,7 @@ class Editor:
         """Cuts the fixed parts of a text into tokens, or into lines or fields."""
         text = "".join(part[0] for part in parts if len(part) == 1)
         separators = [each for each in _SEPARATORS if each in text[:-1]][:2]
-        pattern = _TOKEN
+        pattern = TOKEN
         if separators and not is_fine and self._source.random() < 0.45:
             mark = re.escape(self._source.choice(separators))
             forms = (f"[^{mark}]*{mark}|.+", f"[^{mark}]+|{mark}")
@@ -212,7 +212,7 @@ class Editor:
         return dialect.quoted(self._text(texts[0], texts[0])) if texts else "0"
 
     def _text(self, value: str, whole: str) -> str:
-        tokens, roll = _TOKEN.findall(value), self._source.random()
+        tokens, roll = TOKEN.findall(value), self._source.random()
         if len(tokens) > 1 and roll < 0.5:
             n = self._source.randrange(len(tokens))
             tokens[n] = self._text(tokens[n], whole)
@@ -224,7 +224,7 @@ class Editor:
         elif value.isalpha() and roll < 0.3:
             new = self._source.choice([value[:-1], value + value[-1], value.swapcase(), "a", "b"])
         else:
-            pools = [_TOKEN.findall(whole) or _PLAIN, self._words or _PLAIN, _PLAIN, [""]]
+            pools = [TOKEN.findall(whole) or _PLAIN, self._words or _PLAIN, _PLAIN, [""]]
             new = self._source.choice(self._source.choices(pools, [5, 3, 1.5, 0.5])[0])
         return new if _is_short(new) else value
 
@@ -239,7 +239,7 @@ def _is_short(value: str) -> bool:
     return len(value) <= _LONGEST_VALUE
 
 
-def _ordered(values: Collection[str]) -> Part:
+def ordered(values: Collection[str]) -> Part:
     """An order that says nothing of what the values do."""
     numbers = {each for each in values if _NUMBER.fullmatch(each) or _FRACTION.fullmatch(each)}
     return (*sorted({*values} - numbers), *sorted(sorted(numbers), key=float))

@@ -5,80 +5,114 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice
 
-from builder._scenarios import diagram
+from builder._scenarios import diagram, probes
 from builder._scenarios.comparisons import Comparison
 from builder._scenarios.edits import Editor
-from builder._scenarios.relatives import Relatives
+from builder._scenarios.probes import Forecast
+from builder._scenarios.relatives import relative
 from builder._scenarios.templates import Design, Template
 from builder._scenarios.variations import Survey, shortest_differing
 
-# For each round: the cells of a grid, and how many grids are tried if there is time.
+# For each round: the cells of a grid, and how many grids are tried if there are steps for them.
 _ROUNDS = (
-    (100, 160),
-    (256, 120),
-    (640, 72),
-    (1_600, 36),
-    (4_100, 20),
-    (10_000, 12),
-    (26_000, 6),
-    (66_000, 4),
-    (100_000, 4),
-    (160_000, 3),
+    (81, 96),
+    (192, 48),
+    (400, 24),
+    (640, 16),
+    (1_100, 12),
+    (1_600, 8),
+    (5_000, 6),
+    (15_000, 4),
+    (40_000, 3),
 )
 # A parent is pruned to this share of its round's size.
 _PARENT_SHARE = 0.75
 _PARENTS = 4
-# A search gets this share of its time, and all of it once it has reached this difficulty.
-_LEAST_SHARE, _FULL_TIME_DIFFICULTY = 0.2, 90
+# The shares of all steps that one round may take: at first, and from this hardness on.
+_LEAST_SHARE, _MOST_SHARE, _PROMISING = 0.04, 0.12, 64
+# The share that goes to running the best forecast.
+_PROBE_SHARE = 0.3
 # The share of children whose scenario is changed as well as their values.
-_RELATIVES = 0.3
-# Showing part of a result multiplies a diagram by the lengths that its text can have. If little
-# else is in it, a reader needs one rule and a sum, so the whole result must be this hard first.
-_NARROWING_DIFFICULTY = 32
-# The search gives up after two rounds that together gain less than this.
-_LEAST_GAIN = 1.3
-_SHRINKING_STEPS = 10_000_000
-# Running the chosen grids again under a tracer takes about this many times as long.
-_CONFIRMATION = 2.5
+_RELATIVES = 0.2
+# So many grids are probed in each round up to this size.
+_PROBED_GRIDS, _PROBED_CELLS = 4, 1_600
+# Rounds above this size are for a search that has gained this much in its last two.
+_SMALL_CELLS, _LEAST_GAIN = 640, 1.3
+# Siblings lack some values, so a table needs this many times their rung; and no more than this.
+_MARGIN, _SAFE_MARGIN = 1.3, 2.1
+_SHRINKING_STEPS = 5_000_000
 
 
 def climb(found: Survey, steps: float, source: random.Random) -> list[Comparison]:
-    """The hardest grids of each round, the hardest of all first."""
-    comparer, editor = found.comparer, Editor(source, found.words)
-    started = comparer.spent
-    if not (seeds := _seeds(found, editor, source)):
-        return []
-    relatives = Relatives(found.comparisons, source)
-    parents = [each.design for each in seeds]
-    best, peaks, cost = list[Comparison](), [0, 0], 0.0
-    for cells, most in _ROUNDS:
-        # Time goes to the defects that repay it.
-        earned = steps * min(max(peaks[-1] / _FULL_TIME_DIFFICULTY, _LEAST_SHARE), 1)
-        spent, each_grid = comparer.spent - started, max(cost * cells, 1)
-        if (left := earned - spent - each_grid * _CONFIRMATION) < each_grid:
+    """The hardest grids of each round, the hardest first; and then the best probe of a result."""
+    editor = Editor(source, found.words)
+    parents = [each.design for each in _seeds(found, editor, source)]
+    best, forecasts, cost = list[Comparison](), list[Forecast](), 1
+    # The greatest hardness after each round: of a grid that was run, and of any.
+    plain, peaks = [0], [0]
+    for cells, most in _ROUNDS if parents else ():
+        # Steps go to the defects that repay them.
+        allowed = steps * max(_MOST_SHARE * min(plain[-1] / _PROMISING, 1), _LEAST_SHARE)
+        gains = (peaks if cells <= _PROBED_CELLS else plain)[-3:]
+        is_stuck = gains[-1] < max(_LEAST_GAIN * gains[0], _PROMISING / 3)
+        if cost * cells > allowed or (cells > _SMALL_CELLS and is_stuck):
             break
-        allowed = min(max(earned / 7, 2 * each_grid), left)
         children = [
-            relatives.of(parent, cells, may_narrow=peaks[-1] >= _NARROWING_DIFFICULTY)
-            if source.random() < _RELATIVES
-            else parent
-            for parent in islice(cycle(parents), min(most, max(int(allowed / each_grid), 1)))
+            relative(parent, cells, source) if source.random() < _RELATIVES else parent
+            for parent in islice(cycle(parents), most)
         ]
         children = [editor.grown(each, cells) for each in children]
         children = [each for each in children if each.holes and not each.is_repetitive]
-        grids = [each for each in comparer.compare(children, allowed * 1.3) if each.difficulty]
+        grids = [each for each in found.comparer.compare(children, allowed) if each.differs]
         best = _hardest_first([*best, *_hardest_first(grids)[: 2 * _PARENTS]])
-        is_dear = spent > steps / 20 or len(peaks) > 5
-        if not best or (is_dear and best[0].difficulty < _LEAST_GAIN * peaks[-2]):
+        if not best:
             break
-        peaks.append(best[0].difficulty)
+        if cells <= _PROBED_CELLS:
+            forecasts = _best_forecasts(grids, forecasts, source)
+        plain.append(best[0].hardness)
+        peaks.append(max(each.hardness for each in (best[0], *forecasts)))
         cost = best[0].steps
         parents = _parents(best, cells * _PARENT_SHARE)
-    return best
+        if cells < _PROBED_CELLS and peaks[-1] > plain[-1]:
+            bases = [each.pruned_base(cells * _PARENT_SHARE) for each in forecasts[:2]]
+            parents = [*bases, parents[0], bases[0], *parents[1:2]]
+    best = [each for each in best if each.difficulty]
+    return [*best, *_probed(found, forecasts, plain[-1], steps * _PROBE_SHARE)]
 
 
 def _hardest_first(grids: Sequence[Comparison]) -> list[Comparison]:
-    return sorted(grids, key=lambda each: -each.difficulty)
+    """Hardness is dear, and at most the difficulty, so it is found for the likeliest only."""
+    grids = sorted(grids, key=lambda each: -each.difficulty)
+    return sorted(grids[: 3 * _PARENTS], key=lambda each: -each.hardness) + grids[3 * _PARENTS :]
+
+
+def _best_forecasts(
+    grids: Sequence[Comparison], earlier: Sequence[Forecast], source: random.Random
+) -> list[Forecast]:
+    """The best of each of a few grids, the hardest first."""
+    likeliest = sorted(grids, key=lambda each: -probes.promise(each) * (each.difficulty + 4))
+    found = list(earlier)
+    for grid in likeliest[:_PROBED_GRIDS]:
+        found += sorted(probes.forecasts(grid, source), key=lambda each: -each.hardness)[:1]
+    return sorted(found, key=lambda each: -each.hardness)[:4]
+
+
+def _probed(
+    found: Survey, forecasts: Sequence[Forecast], peak: int, steps: float
+) -> list[Comparison]:
+    """Runs the forecast that reaches the highest rung within the steps, unless a grid has."""
+    reach, chosen = diagram.rung(int(peak / _MARGIN)), None
+    for forecast in forecasts[:2]:
+        rung = 0
+        for kept, size in diagram.prunings(forecast.table):
+            if not rung and diagram.cells(kept) * forecast.steps <= steps:
+                rung = diagram.rung(int(size / _MARGIN))
+            if rung and (rung <= reach or size < _SAFE_MARGIN * rung):
+                if rung > reach:
+                    reach, chosen = rung, forecast.design.keeping(kept)
+                break
+    # The forecast's steps are those of a few cells, and the driver weighs others.
+    return found.comparer.compare([chosen], 4 * steps) if chosen else []
 
 
 def _seeds(found: Survey, editor: Editor, source: random.Random) -> list[Comparison]:
@@ -96,7 +130,8 @@ def _parents(best: Sequence[Comparison], cells: float) -> list[Design]:
     pruned = []
     for each in best[: _PARENTS + 2 if cells < 2000 else 2]:
         for kept, size in diagram.prunings(each.table):
-            if (design := each.design.keeping(kept)).cells <= cells:
+            if diagram.cells(kept) <= cells:
+                design = each.design.keeping(kept)
                 pruned += [] if design.is_repetitive else [(size, design)]
                 break
     pruned.sort(key=lambda pair: -pair[0])

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -30,14 +30,15 @@ class Cut:
 
     source: Comparison
     members: tuple[Selection, ...]
+    rung: int
     # The spread of the counts, as a share of what is allowed.
     looseness: float
 
-    @property
-    def union(self) -> Selection:
-        """The smallest grid that holds every sibling."""
-        axes = zip(*self.members, strict=True)
-        return tuple(tuple(sorted({n for kept in axis for n in kept})) for axis in axes)
+
+def union(cuts: Iterable[Cut]) -> Selection:
+    """The smallest part of one table that holds every sibling of these."""
+    axes = zip(*(kept for cut in cuts for kept in cut.members), strict=True)
+    return tuple(tuple(sorted({n for kept in axis for n in kept})) for axis in axes)
 
 
 def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
@@ -47,11 +48,11 @@ def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
     def is_open(rung: int) -> bool:
         return rung not in best or best[rung].looseness > 0.6
 
-    for table in [*tables[:3], *tables[3::4]][:_MOST_TABLES]:
+    for table in dict.fromkeys([*[*tables[:3], *tables[3::4]][:_MOST_TABLES], *tables[-1:]]):
         rungs = {diagram.rung(table.difficulty >> shift) for shift in range(12)}
         for kept, size in diagram.prunings(table.table):
             # A sibling is easier than the table that it is cut from, but seldom by half.
-            near = {diagram.rung(size * 9 // 10), diagram.rung(size * 6 // 10)}
+            near = {diagram.rung(size * 8 // 10), diagram.rung(size * 6 // 10)}
             for rung in filter(is_open, sorted(near)):
                 for cut in _cuts_of(table, kept, rung, source):
                     if rung not in best or cut.looseness < best[rung].looseness:
@@ -75,8 +76,9 @@ def _cuts_of(
         sets = list(combinations(wide, number))
         # The more values a hole has, the less is lost with one of them.
         sets.sort(key=lambda axes: sum(1 / table.shape[a] for a in axes) * source.uniform(1, 1.5))
-        for axes in sets[:2]:
-            lacking = {axis: source.randint(1, (table.shape[axis] - 1) // 2) for axis in axes}
+        for axes, is_sparing in zip(sets, (True, False, True), strict=False):
+            most = {axis: 1 if is_sparing else (table.shape[axis] - 1) // 2 for axis in axes}
+            lacking = {axis: source.randint(1, most[axis]) for axis in axes}
             choices = [
                 list(combinations(range(size), size - lacking.get(axis, 0)))
                 for axis, size in enumerate(table.shape)
@@ -88,7 +90,7 @@ def _cuts_of(
                     tuple(tuple(old[n] for n in new) for old, new in zip(kept, each, strict=True))
                     for each in found[0]
                 )
-                yield Cut(comparison, members, found[1])
+                yield Cut(comparison, members, rung, found[1])
 
 
 def _closest(

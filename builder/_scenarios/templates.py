@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count, pairwise
 from typing import Literal
 
@@ -152,6 +152,11 @@ class Design:
         slots = (*self.slots[:number], tuple(parts), *self.slots[number + 1 :])
         return replace(self, slots=slots)
 
+    def rewritten(self, body: str, slots: Sequence[tuple[Part, ...]]) -> "Design | None":
+        """With other statements, unless those have other slots than were meant."""
+        template = _derived(self.template, body)
+        return Design(template, tuple(slots)) if len(template.slots) == len(slots) else None
+
     def keeping(self, kept: Sequence[Sequence[int]]) -> "Design":
         """With only some of each hole's values. A hole that keeps one is a hole no more."""
         slots = [list(slot) for slot in self.slots]
@@ -170,9 +175,11 @@ class Design:
             if self._is_whole(s) and slot.statement:
                 names[s, p] = slot.name
                 continue
-            stem = _DEFAULT_NAMES[slot.kind]
-            is_named = slot.name and self._is_whole(s) and template.dialect.is_name(slot.name)
-            choices = (f"{slot.name if is_named else stem}{n or ''}" for n in count(not is_named))
+            is_named = bool(slot.name) and template.dialect.is_name(slot.name)
+            is_alone = is_named and self._is_whole(s)
+            is_stem = is_alone or (is_named and slot.kind == "text" and slot.name[-1].isalpha())
+            stem = slot.name if is_stem else _DEFAULT_NAMES[slot.kind]
+            choices = (f"{stem}{n or ''}" for n in count(not is_alone))
             names[s, p] = next(each for each in choices if each not in taken)
             taken.add(names[s, p])
         return names
@@ -229,6 +236,11 @@ class Design:
         if slot.kind != "text" or (has_hole and self._is_whole(number)):
             return "".join(text for text, _ in parts)
         return dialect.joined(parts) if has_hole else dialect.quoted("".join(t for t, _ in parts))
+
+
+@lru_cache(maxsize=256)
+def _derived(template: Template, body: str) -> Template:
+    return replace(template, body=body, is_derived=True)
 
 
 def import_lines(imports: Iterable[Import]) -> str:

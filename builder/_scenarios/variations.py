@@ -9,7 +9,7 @@ from itertools import islice
 from builder import _limits
 from builder._records import Defect, Definition
 from builder._records.runs import Run, Scenario
-from builder._scenarios.comparisons import Comparer, Comparison
+from builder._scenarios.comparisons import Comparer, Comparison, is_error
 from builder._scenarios.dialects import dialect_of
 from builder._scenarios.dialects.base import Dialect, Read
 from builder._scenarios.edits import Editor, words_in
@@ -103,7 +103,7 @@ def variations(
         key=lambda each: (
             (len(each.design.text) + len(each.fix))
             * source.uniform(1, 2)
-            * (1 + 2 * _is_error(each.fix))
+            * (1 + 2 * is_error(each.fix))
         )
     )
     distinct = list({(each.bug, each.fix): each for each in reversed(fresh)}.values())
@@ -133,17 +133,13 @@ def variations(
 def _is_readable(comparison: Comparison, published: Collection[str]) -> bool:
     design, shown = comparison.design, (comparison.bug, comparison.fix)
     # A few results, such as an error or a truth, recur whatever the input.
-    is_known = comparison.fix in published and len(comparison.fix) > 5 and not _is_error(shown[1])
+    is_known = comparison.fix in published and len(comparison.fix) > 5 and not is_error(shown[1])
     return (
         design.body != design.template.body
         and not is_known
         and all(0 < len(text) <= _limits.VARIATION_RESULT_CHARACTERS for text in shown)
         and len(design.text) <= _limits.VARIATION_CHARACTERS
     )
-
-
-def _is_error(text: str) -> bool:
-    return text.startswith(("raises ", "throws "))
 
 
 def _words(dialect: Dialect, defect: Defect) -> list[str]:

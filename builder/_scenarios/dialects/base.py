@@ -57,10 +57,12 @@ class Dialect(ABC):
     TRUTHS: ClassVar[tuple[str, str]]
     RESERVED: ClassVar[frozenset[str]]
     DRIVER: ClassVar[str]
-    # Ways to observe part of a text or a list.
-    HEAD: ClassVar[str]
-    MIDDLE: ClassVar[str]
-    TAIL: ClassVar[str]
+    # Statements that name a value; and that show whether a text holds another, whether two texts
+    # are the same, and whether any two values are equal.
+    ASSIGNMENT: ClassVar[str]
+    HOLDS: ClassVar[str]
+    SAME: ClassVar[str]
+    EQUAL: ClassVar[str]
 
     def __init__(self, language: Language) -> None:
         self.language = language
@@ -139,6 +141,14 @@ class Dialect(ABC):
     @abstractmethod
     def string(self, node: Node) -> str | None:
         """The value of a plain string."""
+
+    @abstractmethod
+    def text_shown(self, shown: str) -> str | None:
+        """The string for which `show` gives this, if there is one."""
+
+    @abstractmethod
+    def other(self, name: str) -> str:
+        """A name for a second variable like this one."""
 
     @abstractmethod
     def quoted(self, value: str) -> str: ...

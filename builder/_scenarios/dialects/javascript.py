@@ -50,15 +50,22 @@ class JavaScript(Dialect):
     TRUTHS = ("true", "false")
     RESERVED = frozenset(_RESERVED.split())
     DRIVER = "driver.js"
-    HEAD = "{}.slice(0, 1)"
-    MIDDLE = "{}.slice(1, 2)"
-    TAIL = "{}.slice(-1)"
+    ASSIGNMENT = "const {} = {};"
+    HOLDS = "show({}.includes({}));"
+    SAME = "show({} === {});"
+    EQUAL = "show(isDeepStrictEqual({}, {}));"
 
     def string(self, node: Node) -> str | None:
         if node.type not in ("string", "template_string") or node.children or not node.named:
             return None
         is_tagged = node.parent is not None and node.parent.has("call")
         return None if is_tagged else _unescaped(node.text[1:-1])
+
+    def text_shown(self, shown: str) -> str | None:
+        return _unescaped(shown[1:-1]) if shown.startswith(("'", '"', "`")) else None
+
+    def other(self, name: str) -> str:
+        return f"other{name[0].upper()}{name[1:]}"
 
     def quoted(self, value: str) -> str:
         quote = '"' if "'" in value and '"' not in value else "'"

@@ -36,9 +36,9 @@ class Python(Dialect):
     TRUTHS = ("True", "False")
     RESERVED = frozenset(keyword.kwlist)
     DRIVER = "driver.py"
-    HEAD = "{}[:1]"
-    MIDDLE = "{}[1:2]"
-    TAIL = "{}[-1:]"
+    ASSIGNMENT = "{} = {}"
+    HOLDS = "show({1} in {0})"
+    SAME = EQUAL = "show({} == {})"
 
     def string(self, node: Node) -> str | None:
         if node.type not in ("string", "concatenated_string"):
@@ -49,6 +49,14 @@ class Python(Dialect):
         except (SyntaxError, ValueError):
             return None
         return value if isinstance(value, str) else None
+
+    def text_shown(self, shown: str) -> str | None:
+        if not shown.startswith(("'", '"')):
+            return None
+        return shown[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
+
+    def other(self, name: str) -> str:
+        return f"other_{name}"
 
     def quoted(self, value: str) -> str:
         text = repr(value)

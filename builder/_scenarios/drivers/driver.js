@@ -4,7 +4,7 @@ const _unusable = new Error('The job shows something that no reader could work o
 const _stalled = new Error('A cell loops, or takes too many steps.');
 const _layout = { depth: null, breakLength: Infinity, compact: true, maxArrayLength: null };
 // V8 counts calls, and not lines. These make a step about as long as one of Python's.
-const [_STEPS_OF_CALL, _STEPS_OF_CELL] = [0.5, 40];
+const [_STEPS_OF_CALL, _STEPS_OF_CELL] = [2, 100];
 // A batch of cells is this many steps long. One that has had this much CPU time is in a loop.
 const [_BATCH_STEPS, _STALL_MILLISECONDS, _FIRST_STALL_MILLISECONDS] = [100000, 1000, 4000];
 let _inspect, _vm, _context;
@@ -121,7 +121,7 @@ async function _weights(jobs, settings, inspector) {
 async function _drive(jobs, settings) {
   const load = (name) => (typeof require === 'function' ? require(name) : import(name));
   _vm = await load('vm');
-  _inspect = (await load('util')).inspect;
+  ({ inspect: _inspect, isDeepStrictEqual: globalThis.isDeepStrictEqual } = await load('util'));
   if (settings.alone) return (await _answer(jobs[0], settings, 0))[0][0];
   _context = _vm.createContext({});
   Error.stackTraceLimit = 1;
