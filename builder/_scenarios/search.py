@@ -14,70 +14,96 @@ from builder._scenarios.templates import Design, Template
 from builder._scenarios.variations import Survey, shortest_differing
 
 # For each round: the cells of a grid, and how many grids are tried if there are steps for them.
-_ROUNDS = (
-    (81, 96),
-    (192, 48),
-    (400, 24),
-    (640, 16),
-    (1_100, 12),
-    (1_600, 8),
-    (5_000, 6),
-    (15_000, 4),
-    (40_000, 3),
-)
+_SMALL_ROUNDS = ((81, 96), (192, 48), (400, 32), (640, 24), *3 * [(1_100, 16)], *2 * [(1_600, 12)])
+_LARGE_ROUNDS = ((2_400, 16), (7_000, 10), (20_000, 5), (50_000, 3))
+# A small round has smaller grids rather than fewer than this many.
+_FEWEST_GRIDS = 5
 # A parent is pruned to this share of its round's size.
-_PARENT_SHARE = 0.75
+_PARENT_SHARE = 0.7
 _PARENTS = 4
 # The shares of all steps that one round may take: at first, and from this hardness on.
-_LEAST_SHARE, _MOST_SHARE, _PROMISING = 0.04, 0.12, 64
+_LEAST_SHARE, _MOST_SHARE, _PROMISING = 0.035, 0.12, 64
 # The share that goes to running the best forecast.
-_PROBE_SHARE = 0.3
+_PROBE_SHARE = 0.25
 # The share of children whose scenario is changed as well as their values.
 _RELATIVES = 0.2
-# So many grids are probed in each round up to this size.
-_PROBED_GRIDS, _PROBED_CELLS = 4, 1_600
-# Rounds above this size are for a search that has gained this much in its last two.
-_SMALL_CELLS, _LEAST_GAIN = 640, 1.3
+# So many grids of each small round are probed.
+_PROBED_GRIDS = 5
+# After the first rounds, a search goes on only while two rounds together gain this much.
+_FIRST_ROUNDS, _LEAST_GAIN = 4, 1.15
 # Siblings lack some values, so a table needs this many times their rung; and no more than this.
-_MARGIN, _SAFE_MARGIN = 1.3, 2.1
+_MARGIN, _SAFE_MARGIN = 1.25, 2.1
 _SHRINKING_STEPS = 5_000_000
 
 
 def climb(found: Survey, steps: float, source: random.Random) -> list[Comparison]:
     """The hardest grids of each round, the hardest first; and then the best probe of a result."""
-    editor = Editor(source, found.words)
-    parents = [each.design for each in _seeds(found, editor, source)]
-    best, forecasts, cost = list[Comparison](), list[Forecast](), 1
-    # The greatest hardness after each round: of a grid that was run, and of any.
-    plain, peaks = [0], [0]
-    for cells, most in _ROUNDS if parents else ():
-        # Steps go to the defects that repay them.
-        allowed = steps * max(_MOST_SHARE * min(plain[-1] / _PROMISING, 1), _LEAST_SHARE)
-        gains = (peaks if cells <= _PROBED_CELLS else plain)[-3:]
-        is_stuck = gains[-1] < max(_LEAST_GAIN * gains[0], _PROMISING / 3)
-        if cost * cells > allowed or (cells > _SMALL_CELLS and is_stuck):
+    search = _Search(found, steps, source)
+    peaks = [0]
+    for number, (cells, most) in enumerate(_SMALL_ROUNDS):
+        if not search.parents or (number >= _FIRST_ROUNDS and _is_stuck(peaks)):
             break
+        cells = min(cells, max(search.affordable // _FEWEST_GRIDS, _SMALL_ROUNDS[0][0]))
+        search.probe(search.run(cells, most), cells)
+        peaks.append(max([search.peaks[-1], *(each.hardness for each in search.forecasts)]))
+    # Where a probe is far ahead, larger grids would not catch up.
+    for number, (cells, most) in enumerate(_LARGE_ROUNDS * (peaks[-1] < 4 * search.peaks[-1])):
+        if cells > search.affordable or (number >= 2 and _is_stuck(search.peaks)):
+            break
+        search.parents = _parents(search.best, cells * _PARENT_SHARE / 2)
+        search.run(cells, most)
+    probed = _probed(found, search.forecasts, search.peaks[-1], steps * _PROBE_SHARE)
+    return [each for each in (*search.best, *probed) if each.difficulty]
+
+
+class _Search:
+    def __init__(self, found: Survey, steps: float, source: random.Random) -> None:
+        self._comparer, self._steps, self._source = found.comparer, steps, source
+        self._editor = Editor(source, found.words)
+        self.parents = [each.design for each in _seeds(found, self._editor, source)]
+        # Both with the hardest first.
+        self.best, self.forecasts = list[Comparison](), list[Forecast]()
+        # After each round, the greatest hardness of a grid that was run.
+        self.peaks = [0]
+
+    @property
+    def _allowed(self) -> float:
+        """The steps of a round. They go to the defects that repay them."""
+        return self._steps * max(_MOST_SHARE * min(self.peaks[-1] / _PROMISING, 1), _LEAST_SHARE)
+
+    @property
+    def affordable(self) -> int:
+        """The cells that a round can run."""
+        return int(self._allowed / max(self.best[0].steps if self.best else 0, 1))
+
+    def run(self, cells: int, most: int) -> list[Comparison]:
+        """Children of the parents, in which the bug bites."""
         children = [
-            relative(parent, cells, source) if source.random() < _RELATIVES else parent
-            for parent in islice(cycle(parents), most)
+            relative(parent, cells, self._source) if self._source.random() < _RELATIVES else parent
+            for parent in islice(cycle(self.parents), most)
         ]
-        children = [editor.grown(each, cells) for each in children]
+        children = [self._editor.grown(each, cells) for each in children]
         children = [each for each in children if each.holes and not each.is_repetitive]
-        grids = [each for each in found.comparer.compare(children, allowed) if each.differs]
-        best = _hardest_first([*best, *_hardest_first(grids)[: 2 * _PARENTS]])
-        if not best:
-            break
-        if cells <= _PROBED_CELLS:
-            forecasts = _best_forecasts(grids, forecasts, source)
-        plain.append(best[0].hardness)
-        peaks.append(max(each.hardness for each in (best[0], *forecasts)))
-        cost = best[0].steps
-        parents = _parents(best, cells * _PARENT_SHARE)
-        if cells < _PROBED_CELLS and peaks[-1] > plain[-1]:
-            bases = [each.pruned_base(cells * _PARENT_SHARE) for each in forecasts[:2]]
-            parents = [*bases, parents[0], bases[0], *parents[1:2]]
-    best = [each for each in best if each.difficulty]
-    return [*best, *_probed(found, forecasts, plain[-1], steps * _PROBE_SHARE)]
+        grids = [each for each in self._comparer.compare(children, self._allowed) if each.differs]
+        self.best = _hardest_first([*self.best, *_hardest_first(grids)[: 2 * _PARENTS]])
+        self.peaks.append(self.best[0].hardness if self.best else 0)
+        return grids
+
+    def probe(self, grids: Sequence[Comparison], cells: int) -> None:
+        """Forecasts the likeliest, and picks the next parents."""
+        likeliest = sorted(grids, key=lambda each: -probes.promise(each) * (each.difficulty + 4))
+        for grid in likeliest[:_PROBED_GRIDS]:
+            own = probes.forecasts(grid, self._source)
+            self.forecasts += sorted(own, key=lambda each: -each.hardness)[:1]
+        self.forecasts = sorted(self.forecasts, key=lambda each: -each.hardness)[:2]
+        self.parents = _parents(self.best, cells * _PARENT_SHARE) if self.best else []
+        if self.forecasts and self.forecasts[0].hardness > self.peaks[-1]:
+            bases = [each.pruned_base(cells * _PARENT_SHARE) for each in self.forecasts]
+            self.parents = [*bases, self.parents[0], bases[0], *self.parents[1:2]]
+
+
+def _is_stuck(peaks: Sequence[int]) -> bool:
+    return peaks[-1] < max(_LEAST_GAIN * peaks[-3:][0], _PROMISING / 3)
 
 
 def _hardest_first(grids: Sequence[Comparison]) -> list[Comparison]:
@@ -102,7 +128,7 @@ def _probed(
 ) -> list[Comparison]:
     """Runs the forecast that reaches the highest rung within the steps, unless a grid has."""
     reach, chosen = diagram.rung(int(peak / _MARGIN)), None
-    for forecast in forecasts[:2]:
+    for forecast in forecasts:
         rung = 0
         for kept, size in diagram.prunings(forecast.table):
             if not rung and diagram.cells(kept) * forecast.steps <= steps:

@@ -19,6 +19,8 @@ Part = tuple[str, ...]
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,8})(?:\.[0-9]{1,6})?")
 _SETTING = re.compile(r"[\w.-]{4,}")
+# A name that reads well with a number after it.
+_STEM = re.compile(r"\w+[A-Za-z]{2}")
 _DEFAULT_NAMES = {"text": "part", "list": "item", "number": "n", "truth": "flag"}
 
 
@@ -177,7 +179,7 @@ class Design:
                 continue
             is_named = bool(slot.name) and template.dialect.is_name(slot.name)
             is_alone = is_named and self._is_whole(s)
-            is_stem = is_alone or (is_named and slot.kind == "text" and slot.name[-1].isalpha())
+            is_stem = is_alone or (is_named and slot.kind == "text" and _STEM.fullmatch(slot.name))
             stem = slot.name if is_stem else _DEFAULT_NAMES[slot.kind]
             choices = (f"{stem}{n or ''}" for n in count(not is_alone))
             names[s, p] = next(each for each in choices if each not in taken)

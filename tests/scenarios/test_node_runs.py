@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from builder import _limits
 from builder._questions import build_items
 from builder._records import Context
 from builder._workflows.steps.scenario_runs import with_grids, with_variations
@@ -65,8 +64,7 @@ def shown(version, scenario):
     return json.loads(ran.stdout)
 
 
-def test_each_key_is_the_true_count_of_its_own_prompt(tmp_path, monkeypatch):
-    monkeypatch.setattr(_limits, "GRID_STEPS", 20_000_000)
+def test_each_key_is_the_true_count_of_its_own_prompt(tmp_path):
     repository = Repository(tmp_path / "project")
     manifest = json.dumps({"name": "splitting", "scripts": {"test": "node --test"}})
     repository.commit("Add splitting", {"index.js": FAULTY, "package.json": manifest})

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from builder import _execution, _limits
+from builder import _execution
 from builder._questions import build_items
 from builder._records import Context, is_whole_set
 from builder._scenarios.siblings import SPREAD, SPREAD_SHARE
@@ -61,7 +61,6 @@ def made(tmp_path_factory):
     repository.commit("Fix the wrong split within nested brackets", fix)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("builder._execution.ecosystems.python.set_up", borrowed_pytest)
-        patch.setattr(_limits, "GRID_STEPS", 20_000_000)
         with proving(repository, folder) as (defect, proof, first, workspace, _):
             first = _execution.with_code(workspace, _execution.baseline(workspace, proof, first))
             given = (workspace, defect, Context(), proof)

@@ -1,7 +1,7 @@
 // Part of every JavaScript scenario file, as driver.py is of every Python one.
 const _shown = [];
 const _unusable = new Error('The job shows something that no reader could work out.');
-const _stalled = new Error('A cell loops, or takes too many steps.');
+const _stalled = new Error('A cell loops.');
 const _layout = { depth: null, breakLength: Infinity, compact: true, maxArrayLength: null };
 // V8 counts calls, and not lines. These make a step about as long as one of Python's.
 const [_STEPS_OF_CALL, _STEPS_OF_CELL] = [2, 100];

@@ -17,11 +17,11 @@ from collections.abc import Callable as _Callable
 from typing import Any as _Any
 
 _shown: list[str] = []
-# The cell that is running, and the one that was when the timer last rang.
-_running: list[object] = [None, None]
+# How often the timer has rung in this cell, and how often it may.
+_rings = [0, 0]
 _LOCAL = _re.compile(r"\w+\.<locals>\.")
-# A cell that has had this much CPU time is in a loop. A template's first may have to import.
-_STALL_SECONDS, _FIRST_STALL_SECONDS = 0.3, 2
+# A cell that has had so many rings of CPU time is in a loop. A template's first may have to import.
+_RING_SECONDS, _STALL_RINGS, _FIRST_STALL_RINGS = 0.1, 4, 25
 
 
 class _UnusableError(BaseException):
@@ -29,7 +29,7 @@ class _UnusableError(BaseException):
 
 
 class _StalledError(BaseException):
-    """A cell loops, or takes too many steps."""
+    """A cell loops."""
 
 
 def show(value: object) -> None:
@@ -38,15 +38,15 @@ def show(value: object) -> None:
 
 def _on_timer(_: int, frame: _Any) -> None:
     """It goes on ringing, in case the cell catches everything, and so may ring after the cell."""
-    while frame and _running[0] is _running[1]:
+    _rings[0] += 1
+    while frame and _rings[0] > _rings[1]:
         if frame.f_code is _cell.__code__:
             raise _StalledError
         frame = frame.f_back
-    _running[1] = _running[0]
 
 
 def _cell(function: _Callable[..., object], values: _Any, settings: _Any) -> str:
-    _running[0] = object()
+    _rings[0] = 0
     _shown.clear()
     try:
         function(*values)
@@ -89,8 +89,6 @@ def _weight(job: _Any, settings: _Any) -> int:
         finally:
             _sys.settrace(None)
         most = max(most, steps)
-    if most > settings["cell_steps"]:
-        raise _StalledError
     return most
 
 
@@ -99,8 +97,10 @@ def _drive(jobs: list[_Any], options: str) -> str:
     settings = _json.loads(options)
     if settings["alone"]:
         return _answer(jobs[0], settings)[0][0]
-    # The runner keeps the other timers.
-    _signal.signal(_signal.SIGVTALRM, _on_timer)
+    if settings["steps"]:
+        # The runner keeps the other timers.
+        _signal.signal(_signal.SIGVTALRM, _on_timer)
+        _signal.setitimer(_signal.ITIMER_VIRTUAL, _RING_SECONDS, _RING_SECONDS)
     answers: list[tuple[object, int]] = []
     weights: dict[int, int] = {}
     left = settings["steps"] or _math.inf
@@ -108,19 +108,19 @@ def _drive(jobs: list[_Any], options: str) -> str:
         answer, steps, cells = None, 0, _math.prod(map(len, job[1]))
         try:
             if job[2] not in weights:
-                _signal.setitimer(_signal.ITIMER_VIRTUAL, *[_FIRST_STALL_SECONDS] * 2)
+                _rings[1] = _FIRST_STALL_RINGS
                 weights[job[2]] = _weight(job, settings) if settings["steps"] else 0
-            if settings["steps"]:
-                _signal.setitimer(_signal.ITIMER_VIRTUAL, *[_STALL_SECONDS] * 2)
-            if weights[job[2]] * cells <= left:
+            _rings[1] = _STALL_RINGS
+            if weights[job[2]] <= min(left / cells, settings["cell_steps"]):
                 steps = weights[job[2]] * cells
                 answer = _answer(job, settings)
         except _StalledError:
-            steps = max(steps, settings["stall_steps"])
+            # If the test's own literals loop, so will most others.
+            steps = max(steps, settings["stall_steps"]) if job[2] in weights else left
         except (_UnusableError, Exception):
             steps //= 2
-        _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
         answers.append((answer, steps))
         if (left := left - steps) <= 0:
             break
+    _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
     return _json.dumps(answers, separators=(",", ":"))
