@@ -15,7 +15,8 @@ from builder._scenarios.diagram import Selection, Truths
 SIBLINGS = 5
 # From the lowest count to the highest is at most this many, or this share of the lowest.
 SPREAD, SPREAD_SHARE = 8, 0.04
-_LEAST_COUNT = 10
+# From this rung on, a reader should not be able to list the cells that count.
+_LEAST_COUNT, _HIGH_RUNG, _LEAST_HIGH_COUNT = 10, 64, 100
 _LEAST_DIFFICULTY = 4
 _MOST_TABLES = 8
 # How many counts of one table may turn out to lie on another rung.
@@ -98,7 +99,8 @@ def _closest(
 ) -> tuple[list[Selection], float] | None:
     counts = _counts(table, choices)
     cells = math.prod(len(axis[0]) for axis in choices)
-    values = [n for n in np.unique(counts).tolist() if _LEAST_COUNT <= n <= cells - _LEAST_COUNT]
+    least = _LEAST_COUNT if rung < _HIGH_RUNG else _LEAST_HIGH_COUNT
+    values = [n for n in np.unique(counts).tolist() if least <= n <= cells - least]
     members: dict[int, Selection] = {}
 
     def is_found(count: int) -> bool:
