@@ -1,6 +1,6 @@
 """Finds the lines that a fix rewrote without mending them, which are not at fault.
 
-A fix often names a value that it now needs twice, or parts a declaration from its value.
+A fix often names a value, puts a value in place of its name, or parts a declaration from its value.
 """
 
 import re
@@ -23,8 +23,22 @@ def lines_at_fault(fix: Fix, file_text: str) -> tuple[int, ...]:
         return fix.faulty_lines
     old, new = _words_by_line(fix.faulty), _words_by_line(fix.fixed)
     written = [new[line] for lines in added_lines(fix.edits) for line in lines if new[line]]
-    meanings = _new_locals(fix) | _constants(written, file_text)
-    written += [tuple(w for word in line for w in meanings.get(word, (word,))) for line in written]
+    meanings = _own_locals(fix.fixed, fix.faulty) | _constants(written, file_text)
+    written += [_spelled_out(line, meanings) for line in written]
+    lost = _own_locals(fix.faulty, fix.fixed)
+    inlined = {
+        word
+        for line in fix.faulty_lines
+        if _spelled_out(old[line], lost) in written
+        for word in old[line]
+        if word in lost
+    }
+
+    def is_rewritten(words: _Words) -> bool:
+        if "=" in words and words[words.index("=") - 1] in inlined:
+            return True
+        return _spelled_out(words, lost) in written or any(_is_same(words, w) for w in written)
+
     replaced = {line for edit in fix.edits for line in range(edit.start, edit.end)}
     # A line that stands elsewhere word for word was moved or wrapped, which may be the whole point.
     moved = {text.strip() for edit in fix.edits for text in edit.added}
@@ -32,8 +46,7 @@ def lines_at_fault(fix: Fix, file_text: str) -> tuple[int, ...]:
         line
         for line in fix.faulty_lines
         if line not in replaced
-        or fix.faulty.lines[line].strip() in moved
-        or not any(_is_same(old[line], each) for each in written)
+        or (old[line] and (fix.faulty.lines[line].strip() in moved or not is_rewritten(old[line])))
     )
     return kept or fix.faulty_lines
 
@@ -51,11 +64,15 @@ def _words_by_line(function: Function) -> defaultdict[int, _Words]:
     return lines
 
 
-def _new_locals(fix: Fix) -> dict[str, _Words]:
-    """What each variable that the fix brought in stands for."""
-    names = bound_names(fix.fixed) - bound_names(fix.faulty)
+def _spelled_out(words: _Words, meanings: dict[str, _Words]) -> _Words:
+    return tuple(each for word in words for each in meanings.get(word, (word,)))
+
+
+def _own_locals(function: Function, other: Function) -> dict[str, _Words]:
+    """What each variable stands for that the other version lacks."""
+    names = bound_names(function) - bound_names(other)
     meanings: dict[str, _Words] = {}
-    for assignment in fix.fixed.find("assignment") if names else ():
+    for assignment in function.find("assignment") if names else ():
         target, value = assignment.part("assignment.target"), assignment.part("assignment.value")
         if target and value and target.text in names:
             words = (word for word in map(shape, value.leaves()) if word not in _STRUCTURE)

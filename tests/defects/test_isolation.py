@@ -130,6 +130,7 @@ def test_a_case_added_to_a_fixture_serves_as_the_test():
     [
         ("int end = -1;", "int end;"),
         ("use(text.length());", "int size = text.length();\n    use(size);"),
+        ("int size = text.length();\n    use(size);", "use(text.length());"),
         ("use('+');", "use(PLUS);"),
         ("use(count);", "use(this.count);"),
         ("int end = read();", "int end;\n    try {\n      end = read();\n    } finally {}"),
@@ -138,4 +139,11 @@ def test_a_case_added_to_a_fixture_serves_as_the_test():
 def test_a_line_that_is_rewritten_to_the_same_effect_is_not_at_fault(old, new):
     code = "class A {{\nchar PLUS = '+';\n  int f() {{\n    {}\n    go();\n    {}\n  }}\n}}\n"
     before, after = code.format(old, "return limit + 1;"), code.format(new, "return limit;")
-    assert MemoryHistory({"A.java": before}, {"A.java": after}).isolate().defect.lines == (6,)
+    lines = MemoryHistory({"A.java": before}, {"A.java": after}).isolate().defect.lines
+    assert lines == (6 + old.count("\n"),)
+
+
+def test_a_closing_bracket_is_not_at_fault():
+    code = "class A {\n  void f() {\n    if (odd) {\n      return;\n    }\n    go();\n  }\n}\n"
+    after = code.replace("    if (odd) {\n      return;\n    }\n", "")
+    assert MemoryHistory({"A.java": code}, {"A.java": after}).isolate().defect.lines == (3, 4)
