@@ -5,15 +5,18 @@ A fix often names a value, puts a value in place of its name, or parts a declara
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from builder._defects.cleanup import Fix
 from builder._syntax.canonical import shape
-from builder._syntax.lines import added_lines, tokens
+from builder._syntax.comments import uncommented
+from builder._syntax.lines import tokens
 from builder._syntax.scopes import bound_names
 from builder._syntax.tree import Function
 
 _Words = tuple[str, ...]
 _STRUCTURE = frozenset({"{", "}", "(", ")", "else"})
+_ONLY_CLOSES = re.compile(r"[)\]};,]+|end")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9_]+")
 
 
@@ -21,34 +24,32 @@ def lines_at_fault(fix: Fix, file_text: str) -> tuple[int, ...]:
     """The faulty lines without the bystanders, unless all are."""
     if len(fix.faulty_lines) < 2:
         return fix.faulty_lines
-    old, new = _words_by_line(fix.faulty), _words_by_line(fix.fixed)
-    written = [new[line] for lines in added_lines(fix.edits) for line in lines if new[line]]
-    meanings = _own_locals(fix.fixed, fix.faulty) | _constants(written, file_text)
-    written += [_spelled_out(line, meanings) for line in written]
-    lost = _own_locals(fix.faulty, fix.fixed)
-    inlined = {
-        word
-        for line in fix.faulty_lines
-        if _spelled_out(old[line], lost) in written
-        for word in old[line]
-        if word in lost
-    }
-
-    def is_rewritten(words: _Words) -> bool:
-        if "=" in words and words[words.index("=") - 1] in inlined:
-            return True
-        return _spelled_out(words, lost) in written or any(_is_same(words, w) for w in written)
-
+    added = {text.strip() for edit in fix.edits for text in edit.added}
     replaced = {line for edit in fix.edits for line in range(edit.start, edit.end)}
+    texts = {line: fix.faulty.lines[line].strip() for line in fix.faulty_lines if line in replaced}
+    bystanders = {line for line, text in texts.items() if _ONLY_CLOSES.fullmatch(text)}
     # A line that stands elsewhere word for word was moved or wrapped, which may be the whole point.
-    moved = {text.strip() for edit in fix.edits for text in edit.added}
-    kept = tuple(
+    changed = [line for line, text in texts.items() if text not in added]
+    bystanders |= _rewritten(fix, changed, added, file_text)
+    return tuple(line for line in fix.faulty_lines if line not in bystanders) or fix.faulty_lines
+
+
+def _rewritten(fix: Fix, lines: list[int], added: set[str], file_text: str) -> set[int]:
+    """Those of the lines that some added line says in other words."""
+    old, new = _words_by_line(fix.faulty), _words_by_line(fix.fixed)
+    code = uncommented(fix.fixed.language, fix.fixed.text)
+    written = [words for line, words in new.items() if (code[line] or "").strip() in added]
+    named = _own_locals(fix.fixed, fix.faulty) | _constants(written, file_text)
+    written += [_spelled_out(words, named) for words in written]
+    lost = _own_locals(fix.faulty, fix.fixed)
+    found = {
         line
-        for line in fix.faulty_lines
-        if line not in replaced
-        or (old[line] and (fix.faulty.lines[line].strip() in moved or not is_rewritten(old[line])))
-    )
-    return kept or fix.faulty_lines
+        for line in lines
+        for words in written
+        if _is_same(old[line], words) or _spelled_out(old[line], lost) == words
+    }
+    inlined = {(word, "=") for line in found for word in old[line] if word in lost}
+    return found | {line for line in lines if inlined.intersection(pairwise(old[line]))}
 
 
 def _words_by_line(function: Function) -> defaultdict[int, _Words]:

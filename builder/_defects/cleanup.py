@@ -44,7 +44,6 @@ def without_cleanup(before: Function, after: Function, forest: Forest) -> Fix | 
     after = _with_old_names(before, after, forest)
     old_lines, new_lines = (uncommented(each.language, each.text) for each in (before, after))
     quiet = _without_logging(before, old_lines), _without_logging(after, new_lines)
-    # Log lines are left out if that can be done: one may be all that a block holds.
     fix = _smallest_fix(before, after, *quiet, forest)
     if fix is None and quiet != (old_lines, new_lines):
         fix = _smallest_fix(before, after, old_lines, new_lines, forest)
@@ -54,9 +53,11 @@ def without_cleanup(before: Function, after: Function, forest: Forest) -> Fix | 
 
 
 def _without_logging(function: Function, lines: _CodeLines) -> _CodeLines:
+    """A log line stays if its block would be left empty."""
     quiet = list(lines)
-    for statement in function.statements:
-        if is_logging(function, statement):
+    for block in function.find("block"):
+        logs = [each for each in block.operands if is_logging(function, each)]
+        for statement in logs if len(logs) < len(block.operands) else ():
             span = slice(statement.line, statement.last_line + 1)
             if "\n".join(function.lines[span]).strip() == statement.text:
                 quiet[span] = [None] * len(quiet[span])

@@ -101,10 +101,15 @@ class ChangedFile:
 
     @cached_property
     def functions(self) -> FunctionChanges:
+        if not self._with_constants:
+            found = self._changes(*map(SourceFile.spans, (self.before, self.after), self._near))
+            # Code outside named functions may stand in an anonymous one, which costs more to find.
+            if not found.removed_outside and (found.pairs or not found.added_outside):
+                return found
+        return self._changes(self.outlines[0].spans, self.outlines[1].spans)
+
+    def _changes(self, old: list[Span], new: list[Span]) -> FunctionChanges:
         old_ranges, new_ranges = self._ranges
-        old, new = self.before.spans(self._near[0]), self.after.spans(self._near[1])
-        if self._with_constants:
-            old, new = old + self.constants[0], new + self.constants[1]
         forward = self._counterparts(old, new)
         backward = {after: before for before, after in forward.items()}
         found = FunctionChanges(is_near_tests=any(span.is_test for span in new))

@@ -36,7 +36,11 @@ class _Former:
             return self.form(node.bare)
         if not _REWRITABLE.isdisjoint(roles) and (form := self._equivalent(node)):
             return form
-        children = node.operands if "block" in roles else node.visible
+        # A block's brackets say nothing, but a word such as Ruby's `ensure` does.
+        is_block = "block" in roles
+        children = (
+            [c for c in node.visible if c.named or c.type.isalpha()] if is_block else node.visible
+        )
         parts = [*filter(None, map(self.form, children))]
         if len(parts) == 1 and "collection" not in roles:
             return parts[0]

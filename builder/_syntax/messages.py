@@ -17,12 +17,14 @@ _QUERY = re.compile(
 _CODE = re.compile(
     r"""(?x)
     # Templates, markup, patterns, commands and scripts.
-    [{}<>=|^$*+\[\]@\#~&] | %[\w(.-] | \\[^nt"'\n] | \w\( | \(\? | \)\? | \s--?[a-z] | \s[?:]
+    [{}<>=|^$*+\[\]@\#~&] | %[\w(.-] | \\[^nt"'\n] | \w\( | \(\? | \)\? | \s[?:]
+    | \s--?[A-Za-z] | [a-z]\?\ [a-z]
     # Pieces of a query.
     | (?i:\b(?:(?:order|group|partition)\ by|is\ (?:not\ )?(?:null|distinct)|not\ null|union\ all
     | (?:left|right|inner|outer|cross)\ join|on\ (?:conflict|delete|duplicate)|for\ update
     | where\ \S+\ (?:not\ )?(?:in|is|like|between|exists)|(?:not\ )?in\ \(|case\ when
-    | nulls\ (?:first|last)|(?:asc|desc)\s*$))
+    | nulls\ (?:first|last)|(?:asc|desc)\s*$|^(?:and|or|where)\ \S+\ is\ (?:true|false)
+    | ^select\ [\w.,\ ]+\ from\ \w+\ where\b))
     """
 )
 # What a string is handed to, or is called, when a program will read it.
@@ -33,6 +35,13 @@ _INTERPRETER = re.compile(
 )
 _FORMATTER = re.compile(
     r"(?i)(?:format\w*|printf|concat|join|text|string|str|dedent|strip|translate|\b(?:_+|tr?))\W*$"
+)
+_QUESTION = re.compile(
+    r"(?i)^_*(?:is|has|can|should|get)|\?$|enabled|debug|verbose|level|log|empty|equals|contains"
+    r"|^(?:len|length|size|count|v)$"
+)
+_ACTION = re.compile(
+    r"(?i)(?:pop|poll|take|next|read|write|send|close|remove|delete|incr|decr)(?!able)"
 )
 _COMPARISONS = frozenset({"==", "!=", "===", "!==", "in", "not in", "=~", "!~"})
 
@@ -53,8 +62,22 @@ def is_logging(function: Function, statement: Node) -> bool:
             bool(inner)
             and all(is_logging(function, child) for child in inner)
             and (len(inner) == sum(node.is_statement for node in core.walk()) - core.is_statement)
+            and all(map(_only_asks, core.walk(into_blocks=False)))
         )
-    return core.has("call") and bool(re.match(function.language.settings.logging, core.text))
+    is_log = core.has("call") and re.match(function.language.settings.logging, core.text)
+    return bool(is_log) and not any(map(_has_effect, core.walk()))
+
+
+def _only_asks(node: Node) -> bool:
+    """In the heading of a branch that logs, as in `if err := close(); err != nil`."""
+    if node.has("call.name"):
+        return bool(_QUESTION.search(node.text))
+    return not node.has("assignment")
+
+
+def _has_effect(node: Node) -> bool:
+    """In what is logged, as in `log.info(queue.pop())`."""
+    return node.has("assignment") or (node.has("call.name") and bool(_ACTION.match(node.text)))
 
 
 @once_per_function

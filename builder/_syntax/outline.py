@@ -14,6 +14,8 @@ from builder._syntax.landmarks import Block, Landmarks, MisleadingIndentationErr
 from builder._syntax.languages import Language, Parsed
 from builder._syntax.lines import has_word, word_offsets
 
+_HANDLER = re.compile(r"""\s*[$\w]+(?:\.|->|::)[$\w.]+\(["'`]""")
+
 
 @dataclass(frozen=True)
 class Span:
@@ -81,7 +83,7 @@ class SourceFile:
         return "\n".join(self.lines[span.start : span.end])
 
     def spans(self, lines: Collection[int]) -> list[Span]:
-        """The spans of `outline`, which may take no parsing."""
+        """The spans of `outline`. Where that saves parsing, only the named ones."""
         found = self._by_landmarks(lambda landmarks: landmarks.functions_around(lines))
         return self.outline(lines).spans if found is None else found
 
@@ -96,7 +98,9 @@ class SourceFile:
         cursor = tree_sitter.QueryCursor(self.language.outline_query)
         cursor.set_point_range((min(lines), 0), (max(lines) + 1, 0))
         outline = _read_outline(self, [captures for _, captures in cursor.matches(tree)])
-        return outline if spans is None else replace(outline, spans=spans)
+        if spans is None:
+            return outline
+        return replace(outline, spans=spans + [span for span in outline.spans if not span.name])
 
     def lines_naming(self, name: str) -> list[int]:
         found, line, offset = [], 0, 0
@@ -174,7 +178,7 @@ def _read_outline(file: SourceFile, matches: list[dict[str, list[tree_sitter.Nod
             rows = _rows(node)
             outline.spans.append(Span(symbol, name, rows.start, rows.stop, is_test))
     callbacks = [node for match in matches for node in match.get("callback", [])]
-    for host in _hosts(file.language, callbacks, outline.spans):
+    for host in _hosts(file, callbacks, outline.spans):
         rows = _rows(host)
         around = [name for node, _, name, _ in named.values() if _holds(node, host)]
         symbol = file.language.settings.separator.join([*around, _label(file.lines[rows.start])])
@@ -188,16 +192,22 @@ def _holds(outer: tree_sitter.Node, inner: tree_sitter.Node) -> bool:
 
 
 def _hosts(
-    language: Language, callbacks: list[tree_sitter.Node], named: list[Span]
+    file: SourceFile, callbacks: list[tree_sitter.Node], named: list[Span]
 ) -> Iterator[tree_sitter.Node]:
-    """The outermost statements with an anonymous function that share no line with a named one."""
+    """The outermost statements with an anonymous function, outside every named one.
+
+    One that holds named functions wraps a module, unless it hands over a route or an event.
+    """
     if not callbacks:
         return
     taken = {row for span in named for row in range(span.start, span.end)}
     for callback in sorted(callbacks, key=lambda node: node.start_byte):
-        if callback.start_point.row not in taken and (host := host_of(language, callback)):
+        if callback.start_point.row not in taken and (host := host_of(file.language, callback)):
             rows = _rows(host)
-            if len(rows) <= _limits.FUNCTION_LINES and taken.isdisjoint(rows):
+            inner = [span for span in named if span.start in rows and not span.is_test]
+            is_handler = _HANDLER.match(file.lines[rows.start])
+            own = {row for span in inner if is_handler for row in range(span.start, span.end)}
+            if len(rows) <= _limits.FUNCTION_LINES and taken.intersection(rows) <= own:
                 taken.update(rows)
                 yield host
 

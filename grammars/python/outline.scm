@@ -6,3 +6,5 @@
 
 (comment) @comment
 (expression_statement . (string) .) @docstring
+
+(lambda) @callback

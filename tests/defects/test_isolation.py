@@ -131,6 +131,7 @@ def test_a_case_added_to_a_fixture_serves_as_the_test():
         ("int end = -1;", "int end;"),
         ("use(text.length());", "int size = text.length();\n    use(size);"),
         ("int size = text.length();\n    use(size);", "use(text.length());"),
+        ("use(count);", "// Mine.\n    use(this.count);"),
         ("use('+');", "use(PLUS);"),
         ("use(count);", "use(this.count);"),
         ("int end = read();", "int end;\n    try {\n      end = read();\n    } finally {}"),
@@ -147,3 +148,10 @@ def test_a_closing_bracket_is_not_at_fault():
     code = "class A {\n  void f() {\n    if (odd) {\n      return;\n    }\n    go();\n  }\n}\n"
     after = code.replace("    if (odd) {\n      return;\n    }\n", "")
     assert MemoryHistory({"A.java": code}, {"A.java": after}).isolate().defect.lines == (3, 4)
+
+
+def test_a_word_that_opens_a_block_is_behaviour():
+    code = "def read(io)\n  io.each\nrescue\n  0\nelse\n  io.close\nend\n"
+    after = code.replace("else", "ensure").replace("each", "call")
+    defect = MemoryHistory({"a.rb": code}, {"a.rb": after}).isolate().defect
+    assert apply_edits(defect.before.split("\n"), defect.edits) == defect.after.split("\n")

@@ -29,6 +29,9 @@ READ_BY_PROGRAMS = [
     ("a.py", 'message = f"You owe us {name.net}"\n    db.send(message)', "net", "gross"),
     ("a.py", 'db.ok = name == "not a real name"', "real", "full"),
     ("a.py", 'db.go("git log main --since today")', "since", "until"),
+    ("a.py", 'db.go("tar xzf the archive -C out")', "xzf", "xjf"),
+    ("a.py", 'db.go("Select name from users where paid and late")', " and ", " or "),
+    ("a.py", 'db.log.execute("delete from logs where age > 1")', " > ", " >= "),
     ("a.js", "db.html = `<p>Thanks for your order, ${name}</p>`;", "</p>", "</b>"),
     ("a.js", "db.rule = /one two/;", "one two", "one  two"),
     ("a.js", "const error = db.run('drop it now', 1);", "1)", "2)"),
@@ -60,9 +63,29 @@ def test_a_change_inside_code_is_a_fix_or_a_part_of_one(change):
     assert isolated(*change).defect
     edits = isolated(*change, beside="size").defect.edits
     assert any(change[3] in line for edit in edits for line in edit.added)
+    assert len(isolated(*change, beside="size").defect.lines) == 2
 
 
 @pytest.mark.parametrize("change", READ_BY_PEOPLE, ids=lambda change: change[1])
 def test_a_reworded_message_is_neither(change):
     assert isolated(*change).dropped == "no_behaviour_change"
     assert len(isolated(*change, beside="size").defect.lines) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "statement"),
+    [
+        ("a.go", 'if _, err := db.Close(); err != nil {\n\t\tlog.Info("failed")\n\t}'),
+        ("a.py", 'if not db.flush():\n        log.warning("failed")'),
+        ("a.py", "log.debug(db.queue.pop())"),
+        ("A.java", 'if (!db.file.delete()) {\n      log.warn("failed");\n    }'),
+    ],
+)
+def test_logging_that_does_something_else_too_is_part_of_the_fix(path, statement):
+    edits = isolated(path, "db.run();", "db.run();", statement, beside="size").defect.edits
+    assert statement in "\n".join(line for edit in edits for line in edit.added)
+
+
+def test_a_branch_that_only_asks_whether_to_log_is_not():
+    logs = 'db.go();\n    if (log.isDebugEnabled()) {\n      log.debug("went");\n    }'
+    assert isolated("A.java", "db.go();", "db.go();", logs).dropped == "no_behaviour_change"

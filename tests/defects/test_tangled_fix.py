@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from builder._defects.context import gather
 from builder._defects.drops import DroppedError
 from builder._defects.needed_hunks import bugs_in, fewest_hunks
 from builder._defects.tangled_fix import TangledFix
@@ -143,3 +144,12 @@ def test_a_constant_is_a_site(path, code, symbol):
     assert (defect.symbol, "in_constant" in defect.evidence) == (symbol, True)
     assert "1-8" in code.split("\n")[line - 1]
     assert "\n".join(apply_edits(defect.before.split("\n"), defect.edits)) == defect.after
+
+
+def test_a_faulty_constant_is_shown_with_its_users_and_without_its_fix():
+    before = "LIMIT = 1\n\n\n" + functions("return x > LIMIT", "return LIMIT")
+    after = before.replace("= 1", "= 22").replace("x > ", "x >= ")
+    history = MemoryHistory({"a.py": before}, {"a.py": after})
+    fix = TangledFix(history.commit, history, "shop")
+    definitions = gather(fix.defect(fix.whole, is_linked=True), history).definitions
+    assert [(each.symbol, each.relation) for each in definitions] == [("f1", "caller")]

@@ -137,9 +137,10 @@ def gather(defect: Defect, objects: Objects, callees_only: bool = False) -> Cont
 def _add_ways_in(gathering: _Gathering, defect: Defect) -> None:
     """The code through which a test may get to the fault."""
     name = defect.symbol.replace("::", ".").rpartition(".")[2]
-    callers = gathering.take(
-        gathering.callers(name, defect.path, defect.start_line), "caller", _CALLERS
-    )
+    users = gathering.callers(name, defect.path, defect.start_line)
+    if "in_constant" in defect.evidence:
+        users = gathering.project.users(name, defect.path)
+    callers = gathering.take(users, "caller", _CALLERS)
     for caller in callers[:2]:
         gathering.take(
             gathering.callees(caller.text, caller.path, caller.span.symbol), "sibling", _SIBLINGS
@@ -151,7 +152,8 @@ def _add_ways_in(gathering: _Gathering, defect: Defect) -> None:
 def _constants(gathering: _Gathering, defect: Defect, objects: Objects) -> Iterator[Definition]:
     """Those of the sites' own files that the sites, or their callees there, name."""
     project = Project(objects, defect.commit, gathering.language, defect.after_path, most_files=0)
-    taken = set()
+    # A constant that is a site is shown as one. Its fixed text beside it would be the answer.
+    taken = {re.split(r"\.|::", site.symbol)[-1] for site in defect.sites}
     for site in defect.sites:
         file, start = project.file(site.after_path), site.after_start_line - 1
         callees = (d for d in gathering.definitions if d.relation in ("callee", "added"))
