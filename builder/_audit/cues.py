@@ -220,6 +220,15 @@ _SYMPTOM: _Measures = {
     "the largest|smallest share of symptom words in its block or function": lambda s: _share(
         s.block.words, s.symptom.words
     ),
+    "the function with the most|fewest words of the text below it": lambda s: len(
+        s.block.words & s.below.words
+    ),
+    "the function with the largest|smallest share of the words below it": lambda s: _share(
+        s.below.words, s.block.words
+    ),
+    "the function that lacks the most|fewest tokens of the text below it": lambda s: len(
+        s.below.tokens.keys() - s.block.tokens.keys()
+    ),
 }
 
 _NUMBERS: _Measures = {

@@ -76,6 +76,7 @@ class Scene:
         self.shared_words = option.words & symptom.words
         self.pair_counts = [math.log(usual.pairs[pair] or 1) for pair in option.pairs]
         self.block = read_block(block_at(code, place))
+        self.below = read_block(_below(code, place, len(self.block.lines), self.rival_places))
         self.line = read_line(self.block.lines[0])
         self.rarities = [1 / (usual.shapes[shape] or 1) for shape in self.block.shapes]
 
@@ -99,6 +100,14 @@ def place_of(option: Option, code: Passage) -> int:
         names = [f"{token}(" for token in option.tokens if is_name(token)][-1:]
         offset = next((at for part in spans + names if (at := code.text.find(part)) >= 0), -1)
     return code.text.count("\n", 0, offset) if offset >= 0 else -1
+
+
+def _below(code: Passage, place: int, length: int, rival_places: Sequence[int]) -> tuple[str, ...]:
+    """What stands between an option's listing and the next one's, such as its own test."""
+    if place not in code.listings:
+        return ("",)
+    end = min((other for other in rival_places if other > place), default=len(code.lines))
+    return code.lines[code.listings[place] + length : end] or ("",)
 
 
 def block_at(code: Passage, place: int) -> tuple[str, ...]:

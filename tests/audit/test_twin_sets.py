@@ -58,6 +58,21 @@ def test_a_token_that_only_faulty_functions_have_is_learned():
     assert "the code pointed at: " in leaks(review("    x.sort(y)", "    x.tidy(y)"))
 
 
+def test_a_function_that_lacks_a_word_of_its_own_test_is_found():
+    def write(rng):
+        names, words = [f"`f{n}`" for n in range(4)], [phrase(rng, 1) for _ in range(5)]
+
+        def twin(answer):
+            return "", "\n".join(
+                f"{name}:\n```python\n{words[4 if n == answer else n]}()\n```\n\nTest: {words[n]}\n"
+                for n, name in enumerate(names)
+            )
+
+        return names, twin
+
+    assert "below it" in leaks(twin_sets(write, spans_defects=True))
+
+
 def test_an_odd_line_is_found():
     def write(rng):
         lines = [f"{phrase(rng, 1)} = {phrase(rng, 1)} + 1" for _ in range(4)]
