@@ -25,6 +25,10 @@ CLEAR_WITH_TEST, CLEAR_WITHOUT_TEST = 0.5, 0.72
 _CLEAR_ONCE_PROVED = 0.75
 
 _CLAIMS_BUG = re.compile(r"(?i)\b(?:fix|bug|hotfix)")
+# Under a subject that says nothing, such as "Paging (#12)", the body may make the claim.
+_BODY_CLAIMS_BUG = re.compile(
+    r"(?i)(?:\S+ ){0,3}\S+\r?\n(?s:.*?)\n[-* ]*fix\w*:? (?:#\d|(?:\S+ ){3})"
+)
 _OF_BUILD = re.compile(
     r"(?i)\b(?:workaround|work around|compil|warning|undefined (?:reference|symbol)|ambigu"
     r"|gcc|clang|msvc|miri|[almtu]b?san|sanitizer|constexpr|overload|lint\b|clippy|build|deprecat"
@@ -71,9 +75,10 @@ def message_doubts(commit: Commit, certainty: float) -> dict[str, float]:
     message = commit.message[:2000]
     subject = message.partition("\n")[0]
     merged = commit.merge_message[:300] if commit.merge_size <= 2 else ""
+    claims_bug = _CLAIMS_BUG.search(f"{subject} {merged}") or _BODY_CLAIMS_BUG.match(message)
     return {
         "unsure": math.sqrt(1 - certainty),
-        "no_claim": not _CLAIMS_BUG.search(f"{subject} {merged}"),
+        "no_claim": not claims_bug,
         "no_test": not any(file_role(change.path) == "test" for change in commit.changes),
         "build": bool(_OF_BUILD.search(subject)),
         "design": bool(_OF_DESIGN.search(subject)),

@@ -6,7 +6,7 @@ from builder._records import Commit, Objects, Verdict
 __all__ = ["VERSION", "judge"]
 
 # Raise this whenever a verdict could change, so that stores judge their commits again.
-VERSION = 7
+VERSION = 8
 
 
 def judge(commit: Commit, objects: Objects) -> Verdict:

@@ -77,7 +77,7 @@ def weigh(commit: Commit, objects: Objects, weights: Weights) -> Verdict:
         return Verdict(is_fix=False, probability=0.0, reasons=(f"Against: it changes {changed}.",))
     message = read_message(commit.message)
     verdict = _verdict(commit, message, objects, weights)
-    if verdict.is_fix or not (squashed := _squashed_fix(commit, message)):
+    if verdict.probability >= OPEN[1] or not (squashed := _squashed_fix(commit, message)):
         return verdict
     inner = _verdict(commit, squashed, objects, weights)
     reasons = ("For: it is a squashed merge, whose body is read as its subject.", *inner.reasons)

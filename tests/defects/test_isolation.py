@@ -2,6 +2,8 @@ import gc
 
 import pytest
 
+from builder._defects import isolate
+from builder._fixes import judge
 from builder._syntax.lines import apply_edits
 from tests.support.commits import MemoryHistory
 from tests.support.questions import mined
@@ -155,3 +157,19 @@ def test_a_word_that_opens_a_block_is_behaviour():
     after = code.replace("else", "ensure").replace("each", "call")
     defect = MemoryHistory({"a.rb": code}, {"a.rb": after}).isolate().defect
     assert apply_edits(defect.before.split("\n"), defect.edits) == defect.after.split("\n")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "* wip\n\n* Fix wrong size when the cart is empty\n\n* review",
+        "* Add a failing test\n\n* Fix wrong size when the cart is empty",
+        "The size was wrong when the cart is empty.\n\nFixes #11",
+    ],
+)
+def test_a_squashed_merge_without_a_test_is_kept_on_the_word_of_its_body(body):
+    fixed = CART.replace("count + 1", "count")
+    history = MemoryHistory({PATH: CART}, {PATH: fixed}, f"Cart (#12)\n\n{body}")
+    verdict = judge(history.commit, history)
+    assert verdict.is_fix
+    assert isolate(history.commit, history, "shop", verdict.probability).defect

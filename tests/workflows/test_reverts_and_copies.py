@@ -166,3 +166,16 @@ def test_a_deepened_clone_finds_the_fix_behind_a_revert(repo, tmp_path):
     repo.git("-C", str(tmp_path / "copy"), "fetch", "--quiet", "--unshallow", repo.path.as_uri())
     report = builder.mine(tmp_path / "copy", tmp_path / "store", jobs=1, items=False)
     assert (report.kept, report.dropped["reverted"]) == (0, 1)
+
+
+@pytest.mark.parametrize("reverts", [2, 3, 4])
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_a_fix_stands_after_an_even_number_of_reverts(repo, reverts, is_merged):
+    if is_merged:
+        merge_fix(repo, "Merge pull request #7 from acme/topic")
+    else:
+        shop.fix_bug(repo)
+    for number in range(reverts):
+        repo.clock -= 3 * DAY
+        later(repo, "revert", "--no-edit", *["-m1"] * (is_merged and not number), "HEAD")
+    assert len(mined(repo)[1]) == 1 - reverts % 2
