@@ -34,13 +34,15 @@ class ObjectReader:
         self._blob = lru_cache(maxsize=16)(self._read_blob)
         self._folder = lru_cache(maxsize=8192)(self._read_folder)
         self.listing = lru_cache(maxsize=64)(self._read_listing)
+        self.files = lru_cache(maxsize=2)(self._read_files)
+        self._root = lru_cache(maxsize=8)(self._read_root)
+        self._entries = lru_cache(maxsize=32)(self._read_entries)
 
     def close(self) -> None:
         self._stop_git()
         # The caches refer back to this reader, and a worker seldom collects cycles.
-        self._blob.cache_clear()
-        self._folder.cache_clear()
-        self.listing.cache_clear()
+        for cache in self._blob, self._folder, self.listing, self.files, self._root, self._entries:
+            cache.cache_clear()
 
     def read(self, blob: str) -> bytes | None:
         try:
@@ -55,7 +57,7 @@ class ObjectReader:
             return False
         return True
 
-    def files(self, commit: str) -> dict[str, str]:
+    def _read_files(self, commit: str) -> dict[str, str]:
         """The blob of each regular file, up to the limit on files in a tree."""
         files: dict[str, str] = {}
         pending, room = [("", self._root(commit))], _limits.TREE_ENTRIES
@@ -118,7 +120,7 @@ class ObjectReader:
                     if name.lower() not in (b".", b"..", b".git") and b"/" not in name
                 ]
 
-    def _root(self, commit: str) -> str:
+    def _read_root(self, commit: str) -> str:
         try:
             header = (self._read(commit) or b"").partition(b"\n")[0]
         except KeyError:
@@ -127,7 +129,7 @@ class ObjectReader:
             raise BuilderError(f"Commit {commit} is missing or corrupt.")
         return header[5:].decode()
 
-    def _entries(self, tree: str) -> list[tuple[bytes, bytes, str]]:
+    def _read_entries(self, tree: str) -> list[tuple[bytes, bytes, str]]:
         entry = re.compile(rb"0*(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), re.DOTALL)
         entries = entry.findall(self._read(tree) or b"")
         return [(mode, name, child.hex()) for mode, name, child in entries]

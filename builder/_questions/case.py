@@ -109,7 +109,6 @@ class Case:
         return tuple(map(behaviour, filter(None, functions))) if all(functions) else None
 
 
-@lru_cache(maxsize=512)
 def _tidied(language: Language, text: str) -> str:
     return without_comments(language, text, _DOCSTRING_LINES)
 
@@ -153,6 +152,7 @@ def _lacks_needed_text(place: Place, defect: Defect) -> bool:
     return not placeholders.isdisjoint(edited) or not new_words.isdisjoint(tested)
 
 
+@lru_cache(maxsize=4)
 def _place(language: Language, site: Site) -> Place | None:
     faulty = parse_function(language, _tidied(language, site.before))
     edited = "\n".join(apply_edits(site.before.split("\n"), site.edits))

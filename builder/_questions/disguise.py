@@ -4,7 +4,8 @@ import re
 
 from builder._syntax import patterns
 from builder._syntax.canonical import MIRRORED
-from builder._syntax.scopes import scopes_of
+from builder._syntax.lines import has_word
+from builder._syntax.scopes import Local, scopes_of
 from builder._syntax.tree import Function, Node
 from builder._syntax.values import is_truth
 
@@ -35,6 +36,7 @@ _SYNONYMS = {
     "current": "present",
 }
 _PREFIXES = ("the", "cur", "my", "this")
+_REWRITTEN = frozenset({"binary", "conditional", "call", "not"})
 _EQUALITIES = frozenset({"==", "!=", "===", "!=="})
 
 
@@ -76,47 +78,56 @@ class Disguise:
                 self._names[name] = new_name(name, self._taken, self._salt, self._is_camel)
                 self._taken.add(self._names[name].lstrip("$"))
 
-    def _renamed(self, function: Function, node: Node) -> str:
-        scopes = scopes_of(function)
-        local = scopes.resolve(node) if node.text in self._names else None
-        if local is None or local.is_parameter or local not in scopes.renamable:
-            return node.text
+    def _renaming(self, function: Function) -> dict[Local, str]:
+        self._learn(function)
+        renamable = (each for each in scopes_of(function).renamable if not each.is_parameter)
+        names = {each: self._names[each.name] for each in renamable if each.name in self._names}
         # A function that was met later may already use the new name.
-        name = self._names[node.text]
-        return node.text if re.search(rf"(?<!\w){re.escape(name)}\b", function.text) else name
+        return {each: name for each, name in names.items() if not has_word(name, function.text)}
 
     def function(self, function: Function) -> str:
         if function.unparsed:
             return function.text  # A name in a line that was not read would be left behind.
-        self._learn(function)
-        root = function.root
-        return function.text[: root.start] + self.node(function, root) + function.text[root.end :]
+        renaming = self._renaming(function)
+        # Every task shows the same functions.
+        if (key := (Disguise, *renaming.items())) not in function.analyses:
+            names = {node: name for local, name in renaming.items() for node in local.occurrences}
+            text, root = function.text, function.root
+            written = _Writer(function, names).node(root)
+            function.analyses[key] = text[: root.start] + written + text[root.end :]
+        return str(function.analyses[key])
 
-    def node(self, function: Function, node: Node) -> str:
+
+class _Writer:
+    def __init__(self, function: Function, names: dict[Node, str]) -> None:
+        self._names = names
+        self._equivalents = function.language.settings.edits.equivalents
+
+    def node(self, node: Node) -> str:
         if not node.children:
-            return self._renamed(function, node)
-        if node.has("binary", "conditional", "call", "not") and "\n" not in node.text:
-            rewritten = self._rewritten(function, node)
-            if rewritten:
-                return rewritten
+            return self._names.get(node, node.text)
+        may_change = not _REWRITTEN.isdisjoint(node.roles) and "\n" not in node.text
+        if may_change and (rewritten := self._rewritten(node)):
+            return rewritten
         pieces, offset = [], node.start
         for child in node.children:
-            pieces += [node.source[offset : child.start], self.node(function, child)]
-            offset = child.end
+            if child.children or child in self._names:
+                pieces += [node.source[offset : child.start], self.node(child)]
+                offset = child.end
         return "".join(pieces) + node.source[offset : node.end]
 
-    def _rewritten(self, function: Function, node: Node) -> str:
+    def _rewritten(self, node: Node) -> str:
         operator, operands = node.operator, node.operands
         # Outside a condition, an overloaded comparison may build something that shows its order.
         is_comparison = len(operands) == 2 and (operator in MIRRORED or operator in _EQUALITIES)
         if is_comparison and is_truth(node) and all(map(_is_inert, operands)):
-            left, right = (self.node(function, operand) for operand in operands)
+            left, right = (self.node(operand) for operand in operands)
             return f"{right} {MIRRORED.get(operator, operator)} {left}"
-        if len(node.find("conditional")) + sum(n.has("conditional") for n in node.ancestors()) > 1:
-            return ""
-        for old, new in function.language.settings.edits.equivalents:
+        for old, new in self._equivalents:
             if holes := patterns.match(old, node):
-                return patterns.filled(new, holes, node, lambda hole: self.node(function, hole))
+                around = sum(each.has("conditional") for each in node.ancestors())
+                is_nested = len(node.find("conditional")) + around > 1
+                return "" if is_nested else patterns.filled(new, holes, node, self.node)
         return ""
 
 

@@ -1,6 +1,7 @@
 """Chooses the project's code that a prompt shows beside the functions that it asks about."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from builder._questions.case import Case
 from builder._records import Definition, Version
@@ -64,4 +65,9 @@ def are_one(one: Definition, other: Definition) -> bool:
 
 
 def _names(code: Iterable[str]) -> set[str]:
-    return {token.lstrip("$") for token in tokens(" ".join(code))}
+    return set[str]().union(*map(_names_in, code))
+
+
+@lru_cache(maxsize=32)
+def _names_in(text: str) -> set[str]:
+    return {token.lstrip("$") for token in set(tokens(text))}

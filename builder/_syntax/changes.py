@@ -30,8 +30,9 @@ class Change:
 
 def changes(before: Function, after: Function) -> list[Change]:
     found = list(_within(before.root, after.root))
-    if before.folded and any(n.find("folded") for each in found for n in (*each.old, *each.new)):
-        raise FoldError
+    changed = (node for each in found for node in (*each.old, *each.new)) if before.folded else ()
+    if hidden := [folded.text for node in changed for folded in node.find("folded")]:
+        raise FoldError(*hidden)
     return found
 
 

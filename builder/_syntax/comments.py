@@ -4,8 +4,8 @@ from functools import lru_cache
 
 import tree_sitter
 
-from builder._syntax.frames import framed
-from builder._syntax.languages import Language, Parsed
+from builder._syntax.frames import Frame, framed
+from builder._syntax.languages import Language
 
 # Marks where a comment stood. Source text with a NUL in it is never parsed.
 _GAP = b"\0"
@@ -17,7 +17,8 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
 
     A docstring keeps its first `docstring_lines` lines and its last; with 0, none.
     """
-    opening, closing, parsed, captures, *_ = framed(language, text)
+    frame = framed(language, text)
+    opening, closing, captures = frame.opening, frame.closing, frame.captures
     spans = [(node.start_byte, node.end_byte) for node in captures.get("comment", [])]
     for node in captures.get("docstring", []):
         rows = (node.text or b"").split(b"\n")
@@ -33,24 +34,25 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
     first = opening.count("\n")
     lines = source.decode().split("\n")[first : first + text.count("\n") + 1]
     return [
-        _closed_up(line) if line.strip() else line if _is_quoted(language, parsed, row) else None
+        (_closed_up(line) if "\0" in line else line)
+        if line.strip()
+        else (line if _is_quoted(language, frame, row) else None)
         for row, line in enumerate(lines, first)
     ]
 
 
-def _is_quoted(language: Language, parsed: Parsed, row: int) -> bool:
+def _is_quoted(language: Language, frame: Frame, row: int) -> bool:
     cursor = tree_sitter.QueryCursor(language.roles_query)
     cursor.set_point_range((row, 0), (row + 1, 0))
-    strings = cursor.captures(parsed.tree.root_node).get("string", [])
+    strings = cursor.captures(frame.parsed.tree.root_node).get("string", [])
     return any(node.start_point.row <= row < node.end_point.row for node in strings)
 
 
 def _closed_up(line: str) -> str | None:
-    if "\0" in line:
-        return line.replace("\0 ", "").replace("\0", "").rstrip() or None
-    return line
+    return line.replace("\0 ", "").replace("\0", "").rstrip() or None
 
 
+@lru_cache(maxsize=256)
 def without_comments(language: Language, text: str, docstring_lines: int = 0) -> str:
     lines = uncommented(language, text, docstring_lines)
     return "\n".join(line for line in lines if line is not None)

@@ -6,7 +6,6 @@ so that building and comparing the trees takes time in proportion to the change.
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import compress
 from typing import TypeVar
 
@@ -17,6 +16,8 @@ from builder._syntax.messages import messages_in
 from builder._syntax.tree import FoldError, Function, function_in
 
 T = TypeVar("T")
+# Each unfolds what the last one lacked. After them nothing is folded.
+_TRIES = 2
 
 
 class Forest:
@@ -31,10 +32,15 @@ class Forest:
         self._same: set[str] = set()
 
     def compare(self, before: str, after: str, analyse: Callable[[], T]) -> T:
-        """Runs an analysis that parses two versions, and mixtures of them. It may run twice."""
-        with suppress(FoldError):
-            self._begin(_same_lines(self._language, before, after))
-            return analyse()
+        """Runs an analysis that parses two versions, and mixtures of them. It may run again."""
+        same = _same_lines(self._language, before, after)
+        for _ in range(_TRIES):
+            self._begin(same)
+            try:
+                return analyse()
+            except FoldError as error:
+                pieces = {piece.strip() for text in error.args for piece in text.split("\n")} - {""}
+                same = {line for line in same if not any(map(line.__contains__, pieces))}
         self._begin(set())
         return analyse()
 
@@ -77,9 +83,10 @@ def _same_lines(language: Language, before: str, after: str) -> set[str]:
 
 def _require_sound_folds(first: Function, other: Function) -> None:
     if other.folded != first.folded:
-        raise FoldError
+        raise FoldError(*set(other.folded).symmetric_difference(first.folded))
     if other.folded:
         old, new = ({n.text for n in each.find("binding", "parameter")} for each in (first, other))
-        if old - new and new - old:  # A variable may have been renamed.
-            raise FoldError
+        # A variable may have been renamed.
+        if old - new and new - old and any(map(other.hides, old ^ new)):
+            raise FoldError(*old ^ new)
         messages_in(other)

@@ -25,6 +25,8 @@ class Frame(NamedTuple):
     function: tree_sitter.Node | None
     # The lines of the text that the grammar cannot read, counted from 0.
     errors: list[int]
+    # The captures of the roles within the function, once they have been wanted.
+    roles: dict[str, list[tree_sitter.Node]]
 
 
 # Several readers want the same text in turn.
@@ -83,7 +85,7 @@ def _read(language: Language, text: str, opening: str, closing: str, parsed: Par
         is_cut_short = function.end_point.row - first < text.rstrip().count("\n")
         if is_cut_short or len(errors) > _MOST_UNPARSED_LINES:
             function = None
-    return Frame(opening, closing, parsed, captures, function, errors)
+    return Frame(opening, closing, parsed, captures, function, errors, {})
 
 
 def _constant(language: Language, text: str, frame: Frame) -> tree_sitter.Node | None:

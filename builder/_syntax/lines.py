@@ -12,10 +12,11 @@ _LETTER = re.compile(r"\w")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _TOKEN = re.compile(r"[$@]*\w+|[<>=!]=+|&&|\|\||->|=>|::|\S")
 # Short strings and comments are matched too, so that a quote in one opens nothing.
+# Each branch starts with a plain character, which lets the search skip all others.
 _TEXT = re.compile(
-    r"(?s)\"{3}.*?\"{3}|'{3}.*?'{3}|\br(#+)\".*?\"\1|`[^`]*`|/\*.*?\*/"
+    r"(?s)\"\"\".*?\"\"\"|\'\'\'.*?\'\'\'|#(?<=\br#)(#*)\".*?\"#\1|`[^`]*`|/\*.*?\*/"
     r"|<<[-~<]['\"]?(\w+)[^\n]*.*?\n[ \t]*\2\b"
-    r"|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'|(?:#|//) [^\n]*"
+    r"|\"(?:[^\"\\\n]++|\\.)*+\"|'(?:[^'\\\n]++|\\.)*+'|# [^\n]*|// [^\n]*"
 )
 
 
@@ -53,10 +54,10 @@ def quoted_lines(code: str) -> frozenset[int]:
     found: set[int] = set()
     line = offset = 0
     for text in _TEXT.finditer(code):
-        if breaks := text[0].count("\n"):
+        if "\n" in text[0]:
             line += code.count("\n", offset, text.start())
             offset = text.start()
-            found.update(range(line + 1, line + 1 + breaks))
+            found.update(range(line + 1, line + 1 + text[0].count("\n")))
     return frozenset(found)
 
 

@@ -113,10 +113,8 @@ def _reaches(occurrence: Node, offset: int) -> bool:
     return not inner and offset <= statement.parent.end
 
 
-@once_per_function
 def bound_names(function: Function) -> frozenset[str]:
-    """Every name that may be a local's. Much cheaper than resolving them."""
-    return function.all_bound or frozenset(n.text for n in function.find("binding", "parameter"))
+    return function.bound_names
 
 
 @once_per_function

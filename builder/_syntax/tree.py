@@ -23,13 +23,15 @@ _ATOMS = frozenset({"name", "number", "constant", "comment", "operator"})
 _UNSEEN = frozenset({"comment", "docstring", "cosmetic"})
 # There are few distinct sets of roles, so nodes share them.
 _joined = cache(frozenset[str].union)
-_FOLDED = frozenset({"folded"})
+_FOLDED, _PARAMETERS = frozenset({"folded"}), frozenset({"parameters"})
+# What can be folded besides statements.
+_FOLDABLE = _UNSEEN | _PARAMETERS
 # A statement of so few nodes is not worth folding.
 _SMALL = 3
 
 
 class FoldError(Exception):
-    """The answer may lie within a folded statement."""
+    """The answer may lie within a folded statement. The arguments are pieces of its lines."""
 
 
 class Node:
@@ -166,7 +168,7 @@ class Function:
         root: Node,
         unparsed: Sequence[str],
         folded: Sequence[str],
-        all_bound: frozenset[str],
+        bindings: Sequence[tree_sitter.Node],
     ) -> None:
         self.language = language
         self.text = text
@@ -175,8 +177,7 @@ class Function:
         self.unparsed = unparsed
         # The statements that are one token each, in the role "folded". See forest.py.
         self.folded = folded
-        # If there are any: the names that the whole function binds.
-        self.all_bound = all_bound
+        self._bindings = bindings
         self.analyses: dict[object, Any] = {}
 
     @cached_property
@@ -200,6 +201,13 @@ class Function:
     def statements(self) -> list[Node]:
         found = [child for block in self.find("block") for child in block.visible if child.named]
         return sorted(found, key=lambda node: (node.start, -node.end))
+
+    @cached_property
+    def bound_names(self) -> frozenset[str]:
+        """Every name that may be a local's, in folded statements too."""
+        if self.folded:
+            return frozenset((node.text or b"").decode() for node in self._bindings)
+        return frozenset(node.text for node in self.find("binding", "parameter"))
 
     def hides(self, name: str) -> bool:
         """Whether a name may be used in a folded statement."""
@@ -247,22 +255,21 @@ def function_in(
     """A statement whose lines are all among the `same` is folded into one token."""
     if frame.function is None:
         return None
-    captures = frame.captures | tree_sitter.QueryCursor(language.roles_query).captures(
-        frame.function
-    )
+    if not frame.roles:
+        frame.roles.update(tree_sitter.QueryCursor(language.roles_query).captures(frame.function))
+    captures = frame.captures | frame.roles
     captures["function"] = [*captures.get("function", []), frame.function]
     if frame.errors:
         # Such code may use any local, so none is renamed.
         captures["reflection"] = [*captures.get("reflection", []), frame.function]
     lines = text.split("\n")
-    folds = _Folds(lines, same) if same and not frame.errors else None
+    folds = _Folds(lines, same) if same and "reflection" not in captures else None
     shift = len(frame.opening.encode())
     if (root := _convert(frame.function, _roles_by_node(captures), text, shift, folds)) is None:
         return None
     unparsed = [lines[row].strip() for row in frame.errors]
-    bound = (*captures.get("binding", ()), *captures.get("parameter", ())) if folds else ()
-    names = frozenset((node.text or b"").decode() for node in bound)
-    return Function(language, text, root, unparsed, folds.made if folds else [], names)
+    bound = [*captures.get("binding", ()), *captures.get("parameter", ())] if folds else []
+    return Function(language, text, root, unparsed, folds.made if folds else [], bound)
 
 
 class _Folds:
@@ -275,11 +282,16 @@ class _Folds:
         self._starts = [*(ends[row] for row in rows), ends[-1]]
         self._ends = [ends[row + 1] for row in rows]
 
-    def fold(self, node: Node) -> bool:
+    def fold(self, node: Node, size: int, depth: int) -> bool:
+        # A node is no deeper than it is large, so a folded one hides no deep nesting.
+        if size <= _SMALL or size + depth >= _limits.NESTING:
+            return False
+        if not _UNSEEN.isdisjoint(node.roles):
+            return True
         if node.end > self._starts[bisect_right(self._ends, node.start)]:
             return False
         self.made.append(text := node.text)
-        node.roles, node.shape = _FOLDED, f"\x02{text}\x03"
+        node.roles, node.shape = _FOLDED | node.roles & _PARAMETERS, f"\x02{text}\x03"
         return True
 
 
@@ -309,7 +321,7 @@ def _convert(
 
     cursor = top.walk()
 
-    def build(parent: Node | None, depth: int, may_fold: bool) -> Node:
+    def build(parent: Node | None, depth: int, is_statement: bool) -> Node:
         raw: Any = cursor.node
         node = Node()
         node.source = text
@@ -321,21 +333,15 @@ def _convert(
         node.parent = parent
         node.shape = None
         node.children = node.visible = ()
-        # A statement is no deeper than it is large, so a folded one hides no deep nesting.
-        if (
-            may_fold
-            and _SMALL < raw.descendant_count < _limits.NESTING - depth
-            and _UNSEEN.isdisjoint(own)
-            and folds
-            and folds.fold(node)
-        ):
+        is_foldable = folds and (is_statement or not _FOLDABLE.isdisjoint(own))
+        if is_foldable and folds and folds.fold(node, raw.descendant_count, depth):
             return node
         if _ATOMS.isdisjoint(own) and cursor.goto_first_child():
             if depth > _limits.NESTING:
                 raise RecursionError
-            children, visible, holds_statements = [], [], folds is not None and "block" in own
+            children, visible, is_block = [], [], "block" in own
             while True:
-                children.append(child := build(node, depth + 1, holds_statements))  # noqa: F821
+                children.append(child := build(node, depth + 1, is_block))  # noqa: F821
                 if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles):
                     visible.append(child)
                 if not cursor.goto_next_sibling():

@@ -51,4 +51,4 @@ def test_only_untouched_statements_are_folded():
     before, after = (function([first, "send(msg)"]) for first in STATEMENTS[:2])
     trees = forest.Forest(language_of("a.py"))
     parsed = trees.compare(before, after, lambda: trees.parse(after))
-    assert parsed.folded == ["send(msg)", "return done(items)"]
+    assert parsed.folded == ["(items)", "send(msg)", "return done(items)"]

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import PurePosixPath
 
@@ -145,12 +145,15 @@ class Project:
     ) -> None:
         self._objects = objects
         self._language = language
-        grammars = language.settings.grammars
-        extensions = tuple(each for grammar in grammars for each in grammar.extensions)
         self._blobs = objects.files(commit)
-        paths = _nearest_first(self._blobs, home)
-        sources = (p for p in paths if p.endswith(extensions) and file_role(p) == role)
-        self.paths = list(islice(sources, most_files))
+        self._home, self._role, self._most_files = home, role, most_files
+
+    @cached_property
+    def paths(self) -> list[str]:
+        grammars = self._language.settings.grammars
+        extensions = tuple(each for grammar in grammars for each in grammar.extensions)
+        paths = _nearest_first((p for p in self._blobs if p.endswith(extensions)), self._home)
+        return list(islice((p for p in paths if file_role(p) == self._role), self._most_files))
 
     def _bytes(self, path: str) -> bytes:
         return _BLOBS.read(self._blobs.get(path, ""), self._objects)
