@@ -26,8 +26,11 @@ def exhibit_of(case: Case) -> Exhibit | None:
     characters = max(len("".join(version)) for version in (case.faulty, case.fixed))
     if case.is_in_doubt or characters > _MOST_CHARACTERS or any(n not in _LINES for n in lines):
         return None
-    expectation, references = expectation_of(case), _references(case)
-    if can_be_searched_for(case, expectation) or not can_be_told(case, expectation, references):
+    expectation = expectation_of(case)
+    if not expectation.text or can_be_searched_for(case, expectation):
+        return None
+    references = _references(case)
+    if not can_be_told(case, expectation, references):
         return None
     plain, disguised = (
         _listing(case, View(case, is_disguised=each), expectation, references)

@@ -11,13 +11,14 @@ from builder._records import Context, Defect, Definition, RegressionTest
 from builder._records.context import CONSTRUCTORS
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import Language, language_named, language_of
-from builder._syntax.lines import quoted_lines
+from builder._syntax.lines import quoted_lines, word_offsets
 
 _HELPER_CHARACTERS = 2500
 _NUMBERED = re.compile(r"(?i)(?<![a-z])((?:test_?)?(?:issue|bug|gh|ticket|pr))[-_ #]*\d{2,}")
 _TICKET_IN_NAME = re.compile(r"(?<=\b[Tt]est)(\w*?)_?\d{3,}")
 _TICKET_LINK = re.compile(r"https?://[^\s)]*/(?:issues|pull|browse|advisories)/[\w-]+")
 _COMMENTED_DATA = (".yaml", ".yml", ".sql")
+_QUOTE_OR_ASSIGNMENT = re.compile(r"""["']| *=[^=]""")
 _REMARK = re.compile(r"\s*(#|//|--) ")
 
 
@@ -109,7 +110,12 @@ def _calls(path: str, code: str, symbol: str) -> bool:
         stem = PurePosixPath(path).stem.lower().replace("_", "")
         if owners[-1].lower().replace("_", "") not in stem:
             return False
-    return bool(re.search(rf"(?<![\w\"']){re.escape(name)}(?![\w\"'])(?! *=[^=])", code))
+    return any(_is_used(code, start, start + len(name)) for start in word_offsets(name, code))
+
+
+def _is_used(code: str, start: int, end: int) -> bool:
+    """Whether a name there is neither quoted nor assigned to."""
+    return not code.endswith(("'", '"'), 0, start) and not _QUOTE_OR_ASSIGNMENT.match(code, end)
 
 
 def _body(code: str) -> str:

@@ -14,6 +14,7 @@ from builder._records import CaseResult, Context, Defect, Definition, Proof, Reg
 from builder._records.runs import Scenario, Table
 from builder._syntax.comments import without_comments
 from builder._syntax.languages import language_named
+from builder._syntax.lines import has_word
 
 _TEST_CHARACTERS = 4000
 _WHOLE_TEST_CHARACTERS = 2500
@@ -159,7 +160,7 @@ def _whole(context: Context, test: RegressionTest, most_characters: int) -> Regr
 
 def _is_run_of(run: str, test: RegressionTest) -> bool:
     name = test.name.rpartition(".")[2] if re.fullmatch(r"[\w.]+", test.name) else test.name
-    return bool(name) and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", run))
+    return has_word(name, run)
 
 
 def _checks(test: RegressionTest) -> bool:
