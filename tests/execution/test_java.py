@@ -1,5 +1,7 @@
 import pytest
 
+from builder._execution.checkout import Checkout
+from builder._execution.ecosystems.gradle.scripts import Scripts
 from builder._execution.ecosystems.java.build import Compilation
 from builder._execution.ecosystems.java.runner import missing_libraries
 from builder._execution.ecosystems.java.sources import needed_by
@@ -84,6 +86,48 @@ def gradle_files(library):
     }
 
 
+def gradle_files_with_own_folders(library):
+    """Only Gradle itself can tell where the class that the faulty one needs comes from."""
+    script = "plugins { id 'java-library' }\nsourceSets.main.java.srcDir 'made'\n"
+    return gradle_files(library) | {
+        "core/build.gradle": script,
+        "core/made/shop/Made.java": "package shop;\nclass Made {}\n",
+        "core/src/main/java/shop/Part.java": "package shop;\nclass Part extends Made {}\n",
+    }
+
+
+CATALOG = """\
+[versions]
+json = "2.1"
+[libraries]
+json-core = { module = "j:core", version.ref = "json" }
+json-yaml = { group = "j", name = "yaml", version = { strictly = "2.2" } }
+unit-bom = "u.v:bom:5"
+[bundles]
+json = ["json-core", "json-yaml"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "libraries"),
+    [
+        ("api 'a:b:1'\ntestImplementation(\"a:b:1.10\")\n// api 'c:d:1'", ["a:b:1.10"]),
+        ("api group: 'a', name: 'b', version: '1'\njmhImplementation 'c:d:1'", ["a:b:1"]),
+        ('ext { bVersion = "2" }\napi "a:b:$bVersion",\n "c:d:${shared}"', ["a:b:2", "c:d:7"]),
+        ('versions = [b: "3"]\ndeps = [b: "a:b:${versions.b}"]\napi deps.b', ["a:b:3"]),
+        ("api(libs.json.core) { exclude 'x:y:1' }", ["j:core:2.1"]),
+        ("api(libs.bundles.json)", ["j:core:2.1", "j:yaml:2.2"]),
+        ("api(platform(libs.unit.bom))\napi 'u.v.w:a'\napi 'x:y'", ["u.v.w:a", "u.v:bom:5:bom"]),
+        ("api 'a:b:$unknown'\napi libs.absent\napi '<a>:b:1'", []),
+    ],
+)
+def test_the_libraries_that_gradles_scripts_name(tmp_path, script, libraries):
+    checkout = Checkout(tmp_path)
+    files = {"gradle/libs.versions.toml": CATALOG, "gradle.properties": "shared=7\n"}
+    checkout.switch({path: t.encode() for path, t in (files | {"a/build.gradle": script}).items()})
+    assert Scripts(checkout, "").libraries(["a"]) == libraries
+
+
 def test_the_jdk_is_the_newest_that_is_asked_for_outside_profiles():
     poms = [
         "<source>1.8</source><profiles><release>25</release></profiles>",
@@ -120,7 +164,11 @@ def test_the_launcher_has_the_version_of_the_projects_junit():
 @needs_sandbox
 @pytest.mark.parametrize(
     ("files", "annotation"),
-    [*((maven_files, each) for each in FRAMEWORKS), (gradle_files, "org.junit.jupiter.api.Test")],
+    [
+        *((maven_files, each) for each in FRAMEWORKS),
+        (gradle_files, "org.junit.jupiter.api.Test"),
+        (gradle_files_with_own_folders, "org.junit.Test"),
+    ],
 )
 def test_a_fix_in_one_module_and_its_test_in_another(tmp_path, prove, files, annotation):
     repository = Repository(tmp_path / "project")
@@ -143,7 +191,7 @@ def test_a_fix_in_one_module_and_its_test_in_another(tmp_path, prove, files, ann
     workspace = proving.workspace
     tests = sorted(workspace.neighbours(), key=lambda each: each.test)
     ends = ("while (index > 0) {}", "System.exit(3)")
-    runs = workspace.run([proving.mutant("- 1", f"- 1; {end}") for end in ends], tests, seconds=4)
+    runs = workspace.run([proving.mutant("- 1", f"- 1; {end}") for end in ends], tests)
     assert [run.outcome.status for run in runs] == ["hung", "passed", "failed", "passed"]
     versions = [proving.table.fix, proving.table.bug]
     last, other, crash, _ = workspace.run(versions, tests, trace=True)

@@ -1,52 +1,25 @@
 """Gradle projects whose tests are in Java."""
 
-import re
-import shutil
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
-import msgspec
-
-from builder._execution import sandbox
-from builder._execution.checkout import ROOT, find, read_text
-from builder._execution.ecosystem import Project, Runner
-from builder._execution.ecosystems.compiled import EXCHANGE, version_numbers
+from builder._execution.ecosystem import Project, Runner, Selection
+from builder._execution.ecosystems.compiled import BuildError
+from builder._execution.ecosystems.gradle import command, layout
+from builder._execution.ecosystems.gradle.scripts import NAMES, Scripts
 from builder._execution.ecosystems.java import sources
-from builder._execution.ecosystems.java.build import LINTS, Build, Compilation, Suite
-from builder._execution.ecosystems.java.jdk import QUICK, Jdk, online_options, with_jdk
+from builder._execution.ecosystems.java.jdk import Jdk, with_jdk
 from builder._execution.ecosystems.java.runner import JavaRunner
-from builder._execution.ecosystems.maven.command import Maven
-from builder._execution.environments import Environments, install
-from builder._execution.errors import InstallError
+from builder._execution.errors import InstallError, SetupError
 from builder._execution.sandbox import View
-from builder._execution.scratch import scratch_folder
-from builder._execution.toolchains import from_conda
 
 NAME = "gradle"
 LANGUAGES: tuple[str, ...] = ("java",)
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
-_SCRIPTS = ("build.gradle", "build.gradle.kts")
-_HOME, _INIT = "/cache/gradle", "/scratch/init.gradle"
-_RELEASE = re.compile(
-    r"(?:JavaLanguageVersion\.of\(|VERSION_(?:1_)?|release(?:\.set\(| *= *))(\d+)"
-)
-# The oldest that has all that init.gradle calls.
-_OLDEST = 7
-_PROBE = (
-    "repositories { mavenCentral(); gradlePluginPortal() }\nrepositories.each { println it.url }\n"
-)
-
-
-class _Suite(msgspec.Struct):
-    arguments: list[str]
-    classpath: tuple[str, ...]
-    folder: str
-    options: tuple[str, ...]
-    variables: dict[str, str]
 
 
 def owns(project: Project) -> bool:
-    return project.checkout.nearest(project.sources[0], *_SETTINGS, *_SCRIPTS) is not None
+    return project.checkout.nearest(project.sources[0], *_SETTINGS, *NAMES) is not None
 
 
 def indexes() -> tuple[View, list[str]]:
@@ -55,92 +28,34 @@ def indexes() -> tuple[View, list[str]]:
 
 
 def set_up(project: Project) -> Runner:
+    """Gradle is started only if need be: it takes longer than a proof, and needs every plugin."""
     checkout, source = project.checkout, project.sources[0]
     root = checkout.nearest(source, *_SETTINGS)
-    root = (checkout.nearest(source, *_SCRIPTS) if root is None else root) or "."
-    wrapper = checkout.text(f"{root}/gradle/wrapper/gradle-wrapper.properties")
-    major = max([_OLDEST, *map(int, re.findall(r"gradle-(\d{1,2})\.", wrapper))]) if wrapper else 0
-    scripts = [path for path in checkout.paths() if path.endswith((".gradle", ".gradle.kts"))]
-    releases = _RELEASE.findall("".join(map(checkout.text, scripts)))
-    needed = max([8 if 0 < major < 9 else 17, *map(int, releases)])
-    selections = sources.selections(project)
+    root = (checkout.nearest(source, *NAMES) if root is None else root) or ""
+    scripts, selections = Scripts(checkout, root), sources.selections(project)
     files = [path for selection in selections[:3] for path in selection.files]
-    build = partial(_build, project, _home(project.environments, major), root, files)
-    return JavaRunner(project, with_jdk(project.environments, needed, build), selections)
-
-
-def _home(environments: Environments, major: int) -> Path:
-    """A Gradle of the wrapper's major version. The wrapper itself would fetch one from outside."""
-    if program := shutil.which("gradle"):
-        home = Path(program).resolve().parents[1]
-        for jar in home.glob("lib/gradle-launcher-*.jar"):
-            version = version_numbers(jar.name)[0]
-            if version == major or (not major and version >= _OLDEST):
-                return home
-    prefix = from_conda(environments, f"gradle={major or 9}")
-    return next(prefix.glob("**/lib/gradle-launcher-*.jar")).parents[1]
-
-
-def _build(project: Project, home: Path, root: str, files: list[str], jdk: Jdk) -> Build:
-    cache = project.environments.shared(NAME, project.repo)
-    quick = View(variables={"JAVA_TOOL_OPTIONS": " ".join(QUICK)})
-    tool = jdk.view | sandbox.toolchain(home) | quick
-    options = " ".join(["-Xmx2g", *online_options()])
-    command = ["gradle", "--no-daemon", "--quiet", "--console=plain", "--init-script", _INIT]
-    command += ["--no-configuration-cache", "--no-build-cache", "--no-parallel", "--rerun-tasks"]
-    command += ["--no-configure-on-demand", f"-Dorg.gradle.jvmargs={options}", ":builderDescribe"]
-    variables = {
-        "GRADLE_USER_HOME": _HOME,
-        "BUILDER_EXCHANGE": EXCHANGE,
-        "BUILDER_TESTS": "\n".join(f"{ROOT}/{path}" for path in files),
-        "BUILDER_UNWANTED_OPTIONS": LINTS,
-    }
-    urls = _repositories(project.environments, home, tool)
-    with scratch_folder() as exchange, project.environments.cache(NAME, project.repo):
-        own = View(
-            {_INIT: Path(__file__).with_name("init.gradle")},
-            {_HOME: cache, EXCHANGE: exchange},
-            variables,
-        )
+    try:
+        plain = partial(_without_gradle, project, scripts, selections, files)
+        return with_jdk(project.environments, max(8, scripts.release), plain)
+    except SetupError as first:
         try:
-            install(command, tool | project.checkout.view | own, f"{ROOT}/{root}", urls)
-            texts = {
-                kind: [read_text(exchange, p) for p in find(exchange, f"*.{kind}")]
-                for kind in ("main", "suite")
-            }
-            main = [msgspec.json.decode(text, type=list[str]) for text in texts["main"]]
-            described = [msgspec.json.decode(text, type=_Suite) for text in texts["suite"]]
+            build = command.build(project, root or ".", files, scripts.release)
         except InstallError as error:
-            cause = re.search(r"What went wrong:\n(.+(?:\n>.*)?)", error.output)
-            raise InstallError(
-                " ".join(cause[1].split())[:400] if cause else error.detail, error.output
-            ) from error
-        except msgspec.DecodeError as error:
-            raise InstallError(f"Gradle's description cannot be read ({error})") from error
-    suites = [
-        Suite(
-            Compilation.read(each.arguments),
-            each.classpath,
-            each.folder,
-            each.options,
-            each.variables,
-        )
-        for each in described
-    ]
-    maven = Maven(project, jdk)
-    view = jdk.view | project.checkout.view | maven.libraries_view | View(readable={_HOME: cache})
-    return Build(jdk, view, list(map(Compilation.read, main)), suites, maven.libraries)
+            output = f"{error.output}\nWithout Gradle, {first}"
+            raise InstallError(error.detail, output) from error
+        return JavaRunner(project, build, selections)
 
 
-def _repositories(environments: Environments, home: Path, tool: View) -> list[str]:
-    """Gradle's own addresses for libraries and for plugins."""
-
-    def ask(folder: Path) -> None:
-        (folder / "build.gradle").write_text(_PROBE, encoding="utf-8")
-        view = tool | View(writable={ROOT: folder}, variables={"GRADLE_USER_HOME": "/tmp/home"})
-        output = install(["gradle", "--no-daemon", "--quiet", "--offline", "projects"], view, ROOT)
-        (folder / "urls").write_text(
-            " ".join(re.findall(r"(?m)^https://\S+$", output)), encoding="utf-8"
-        )
-
-    return read_text(environments.get([NAME, str(home)], ask), "urls").split()
+def _without_gradle(
+    project: Project, scripts: Scripts, selections: list[Selection], files: list[str], jdk: Jdk
+) -> Runner:
+    """Raises an InstallError unless the main code and the changed tests compile."""
+    runner = JavaRunner(project, layout.build(project, scripts, files, jdk), selections)
+    with ExitStack() as cleanup:
+        cleanup.callback(runner.close)
+        try:
+            runner.compile_fix()
+        except BuildError as error:
+            raise InstallError(str(error), error.output) from error
+        cleanup.pop_all()
+    return runner

@@ -59,7 +59,7 @@ class Suite:
 
 @dataclass(frozen=True)
 class Build:
-    """The fix's main code has been compiled, and its tests have not."""
+    """As a build tool leaves it, the fix's main code has been compiled, and its tests have not."""
 
     jdk: Jdk
     view: View

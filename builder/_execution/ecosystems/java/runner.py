@@ -52,6 +52,14 @@ class JavaRunner(CompiledRunner[Target]):
             (suite, launcher_for(self.checkout.text(path), suite.classpath)) for suite in suites[:1]
         ]
 
+    def compile_fix(self) -> None:
+        """The main code and the changed tests, for a build that has compiled nothing."""
+        for each in self._build.compilations:
+            self._javac.compile(each.sources, each.options, each.classpath, each.output)
+        for selection in self._selections[:1]:
+            for (suite, _), files in self.by_target(selection.files).items():
+                self._javac.tests(suite, files)
+
     def build(self, target: Target, files: Sequence[str], request: Request) -> Launch:
         suite, launcher = target
         self._javac.tests(suite, files)

@@ -222,12 +222,20 @@ def _settings(mirrors: Sequence[tuple[str, str]]) -> str:
 
 
 def _pom(coordinates: Sequence[str]) -> str:
+    """The classifier "bom" marks one that gives the versions of others."""
+
     def elements(coordinate: str) -> str:
         pairs = zip(
             ("groupId", "artifactId", "version", "classifier"), coordinate.split(":"), strict=False
         )
-        return "".join(f"<{name}>{escape(value)}</{name}>" for name, value in pairs)
+        text = "".join(f"<{name}>{escape(value)}</{name}>" for name, value in pairs)
+        return text.replace("<classifier>bom</classifier>", "<type>pom</type><scope>import</scope>")
 
-    listed = "".join(f"<dependency>{elements(each)}</dependency>" for each in coordinates)
+    def listed(*, boms: bool) -> str:
+        chosen = (each for each in coordinates if each.endswith(":bom") == boms)
+        entries = "".join(f"<dependency>{elements(each)}</dependency>" for each in chosen)
+        return f"<dependencies>{entries}</dependencies>"
+
     own = f"<modelVersion>4.0.0</modelVersion>{elements('builder:libraries:0')}"
-    return f"<project>{own}<dependencies>{listed}</dependencies></project>"
+    managed = f"<dependencyManagement>{listed(boms=True)}</dependencyManagement>"
+    return f"<project>{own}{managed}{listed(boms=False)}</project>"
