@@ -30,7 +30,7 @@ def test_a_project_with_a_test_extra(tmp_path, prove):
     proving = prove(project(tmp_path, {"pyproject.toml": manifest("paging", more)}, check=check))
     assert proving.proof.fail_to_pass[0].failure == "IndexError: list index out of range"
     assert "assert 2 == 3" in proving.outcome("- 1", "- 2").text
-    assert not list(tmp_path.glob("environments/*/bin/ruff"))
+    assert not list(proving.workspace.project.environments.folder.glob("*/bin/ruff"))
 
 
 def test_a_project_with_no_manifest(tmp_path, prove):
@@ -95,3 +95,14 @@ def test_a_django_project(tmp_path, prove):
     }
     check = "from django.conf import settings\nassert settings.PAGE == 3"
     assert prove(project(tmp_path, files, "paging.py", check)).proof.status == "proved"
+
+
+def test_data_that_git_ignores_comes_from_a_release_and_code_never_does(tmp_path, prove):
+    files = {
+        "pyproject.toml": manifest("certifi"),
+        ".gitignore": "certifi/cacert.pem\n",
+        "certifi/__init__.py": "",
+    }
+    check = "import os, sys, certifi.paging\nsys.modules['paging'] = certifi.paging\n"
+    check += "assert os.path.exists('certifi/cacert.pem') and not os.path.exists('certifi/core.py')"
+    assert prove(project(tmp_path, files, "certifi/paging.py", check)).proof.status == "proved"

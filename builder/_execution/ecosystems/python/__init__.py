@@ -65,6 +65,10 @@ def set_up(project: Project) -> Runner:
         homes += [each for each in more if each not in homes][: _MOST_PACKAGES - len(homes)]
     if home:
         needs.add_tests("")
+    root = import_root(checkout, project.sources[0])
+    package = join(root, project.sources[0].removeprefix(root).lstrip("/").partition("/")[0])
+    if needs.own and settings.ignores_data(checkout, package):
+        installer.add_released_data(needs.own[0], package)
     variables = settings.variables(checkout, home)
     if "django" in needs.names():
         needs.require("pytest-django")

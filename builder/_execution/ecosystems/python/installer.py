@@ -5,20 +5,23 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
+from posixpath import join
 
-from builder._execution.checkout import ROOT, find, read_text
+from builder._execution.checkout import ROOT, Checkout, find, read_text
 from builder._execution.ecosystem import Project
 from builder._execution.ecosystems.python.index import indexes, uv_program
 from builder._execution.ecosystems.python.interpreters import Interpreter
 from builder._execution.environments import install
 from builder._execution.errors import InstallError
 from builder._execution.sandbox import View, toolchain
+from builder._execution.scratch import remove_tree
 
 PACKAGES, BUILT = "/env/packages", "/env/project"
 _UV, _WORK = "/env/uv/uv", "/env/work"
 _IN_PACKAGES = {"UV_PYTHON": f"{PACKAGES}/bin/python"}
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 _NATIVE = (".c", ".cc", ".cpp", ".h", ".pyx", ".pxd", ".rs")
+_CODE = re.compile(r"\.(py\w?|so[\d.]*)$")
 # A checkout has no .git from which a build could work out its version.
 _VERSION_VARIABLES = (
     "SETUPTOOLS_SCM_PRETEND_VERSION",
@@ -140,6 +143,24 @@ class Installer:
                     self._first_that_works(tries, view, may_fail=not pin.startswith("pytest=="))
 
         return self._project.environments.get([*self._key, "packages", pins], build)
+
+    def add_released_data(self, name: str, package: str) -> None:
+        """Gives a package's folder the data files that its last release has and git ignores."""
+        parent, _, module = package.rpartition("/")
+
+        def build(folder: Path) -> None:
+            command = ["pip", "install", "--no-deps", "--no-build", "--target", f"{_WORK}/all"]
+            view = View(writable={_WORK: folder})
+            self._first_that_works([[*command, name, self._day]], view, may_fail=True)
+            release = Checkout(folder / "all")
+            paths = [path for path in release.paths() if path.startswith(f"{module}/")]
+            data = {join(parent, p): release.read(p) for p in paths if not _CODE.search(p)}
+            (folder / "data").mkdir()
+            Checkout(folder / "data").put(data)
+            remove_tree(folder / "all")
+
+        key = [*self._key, "data", name, package, f"{self._project.date:%Y-%m}"]
+        self._project.checkout.import_new(self._project.environments.get(key, build) / "data")
 
     def _first_that_works(self, tries: Sequence[list[str]], view: View, *, may_fail: bool) -> bool:
         for arguments in tries:

@@ -32,6 +32,12 @@ def home_of(checkout: Checkout, path: str) -> str:
     return home or ""
 
 
+def ignores_data(checkout: Checkout, package: str) -> bool:
+    """Whether git ignores a data file of the package by name, as it would a generated one."""
+    data = r"[\w/*-]+\.(?!py|so$|c$|cpp$|h$|html$|log$|egg)\w+\s*$"
+    return bool(re.search(rf"(?m)^/?{re.escape(package)}/{data}", checkout.text(".gitignore")))
+
+
 def allowed_pythons(checkout: Checkout, home: str) -> tuple[SpecifierSet, set[int]]:
     """The versions that it allows, and the minor versions that its classifiers name."""
     text = "\n".join(checkout.text(join(home, name)) for name in _MANIFESTS)
