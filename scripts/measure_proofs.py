@@ -3,7 +3,8 @@
 Usage: python scripts/measure_proofs.py FOLDER REPOSITORY... [--since DATE] [--limit N] [--retry]
 
 Each repository gets a store in FOLDER, and a later call does only what is new. CPU time is that
-of the proof with its checkout and builds. Installing the environment is counted apart.
+of the proof with its checkout and builds, apart from each repository's first, which fills its
+caches. Installing the environment is counted apart.
 """
 
 import argparse
@@ -29,15 +30,17 @@ def measure(location: str, store: Path, options: argparse.Namespace) -> list[Ver
     return tested[: options.limit]
 
 
-def row(name: str, found: list[Verdict]) -> str:
-    proved = [each.log.seconds for each in found if each.status == "proved"]
+def row(name: str, repositories: list[list[Verdict]]) -> str:
+    found = [each for repository in repositories for each in repository]
+    later = [each for repository in repositories for each in repository[1:]]
+    warm = [each.log.seconds for each in later if each.status == "proved"]
     causes = Counter(
         each.reason.partition(":")[0] or "an error" for each in found if each.status != "proved"
     )
     cells = [
         name,
-        f"{len(proved)} of {len(found)}",
-        f"{median(proved):.1f}" if proved else "",
+        f"{sum(each.status == 'proved' for each in found)} of {len(found)}",
+        f"{median(warm):.1f}" if warm else "",
         f"{sum(each.log.install_seconds for each in found):.0f}",
         "; ".join(f"{count} {cause}" for cause, count in causes.most_common()),
     ]
@@ -62,8 +65,8 @@ def main() -> None:
     print("| Repository | Proved | Median CPU, s | Installing, s | Not proved |")
     print("|---|--:|--:|--:|---|")
     for name, found in results.items():
-        print(row(name, found))
-    print(row("All", [each for found in results.values() for each in found]))
+        print(row(name, [found]))
+    print(row("All", list(results.values())))
 
 
 if __name__ == "__main__":

@@ -7,11 +7,16 @@ from tests.support.sandbox import borrowed_pytest, proving
 
 
 @pytest.fixture
-def prove(tmp_path):
-    """Proves the newest defect of a sample repository. Without a recipe, as a user's would be."""
+def prove(request, tmp_path, tmp_path_factory):
+    """Proves the newest defect of a sample repository. Without a recipe, as a user's would be.
+
+    Integration tests share what they download, as a user's runs do.
+    """
+    is_shared = request.node.get_closest_marker("integration")
+    environments = tmp_path_factory.getbasetemp() / "environments" if is_shared else None
     with ExitStack() as stack:
         yield lambda repository, recipe=None: stack.enter_context(
-            proving(repository, tmp_path, recipe)
+            proving(repository, tmp_path, recipe, environments)
         )
 
 

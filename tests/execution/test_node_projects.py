@@ -182,12 +182,14 @@ def test_it_says_which_node_is_needed(proved):
         proved(files, "paging.js", tests)
 
 
-def test_a_bug_that_passes_the_tests_own_timeout_has_hung(proved):
+def test_a_bug_that_passes_the_tests_own_timeout_has_hung(proved, monkeypatch):
+    # Our own limit is out of the way, so that only the test's can end it.
+    monkeypatch.setattr("builder._limits.MUTANT_TEST_SECONDS", 25)
     files = {
         "package.json": manifest("mocha", mocha="^11"),
         "wait.js": "exports.wait = function (size, done) {\n  if (size >= 3) done();\n};\n",
     }
-    test = 'it("ends", (done) => require("../wait.js").wait(3, done)).timeout(1500);\n'
+    test = 'it("ends", (done) => require("../wait.js").wait(3, done)).timeout(3000);\n'
     proving = proved(files, "wait.js", {"test/a.test.js": test}, (">=", ">"))
     assert [case.failure for case in proving.proof.fail_to_pass] == ["The test does not finish."]
 

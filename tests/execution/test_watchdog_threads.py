@@ -4,8 +4,10 @@ import sys
 from builder._execution.watchdog import _is_busy
 
 SPINS_IN_A_THREAD = """\
-import hashlib, threading
+import hashlib, threading, time
 threading.Thread(target=hashlib.pbkdf2_hmac, args=("sha1", b"", b"", 2**30)).start()
+while time.process_time() - time.thread_time() < 0.05:  # Until it needs the lock no more.
+    time.sleep(0.01)
 print(flush=True)
 input()
 """

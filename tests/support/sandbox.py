@@ -109,11 +109,11 @@ class Proving(NamedTuple):
 
 
 @contextmanager
-def proving(repository, folder, recipe=None):
+def proving(repository, folder, recipe=None, environments=None):
     """Mines a sample repository into a scratch folder, and proves its newest defect."""
     mine([repository.path], folder / "store", jobs=1, items=False)
     defect = max(Store(folder / "store").defects(), key=lambda each: each.fixed_at)
-    environments, log = Environments(folder / "environments"), []
+    environments, log = Environments(environments or folder / "environments"), []
     with (
         open_repository(repository.path) as history,
         open_workspace(defect, history, recipe, environments) as workspace,
