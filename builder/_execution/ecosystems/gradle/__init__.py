@@ -36,7 +36,7 @@ def set_up(project: Project) -> Runner:
     files = [path for selection in selections[:3] for path in selection.files]
     try:
         plain = partial(_without_gradle, project, scripts, selections, files)
-        return with_jdk(project.environments, max(8, scripts.release), plain)
+        return with_jdk(project, max(8, scripts.release), plain)
     except SetupError as first:
         try:
             build = command.build(project, root or ".", files, scripts.release)

@@ -41,7 +41,7 @@ def build(project: Project, root: str, files: list[str], release: int) -> Build:
     wrapper = project.checkout.text(f"{root}/gradle/wrapper/gradle-wrapper.properties")
     major = max([_OLDEST, *map(int, re.findall(r"gradle-(\d{1,2})\.", wrapper))]) if wrapper else 0
     run = partial(_build, project, _home(project.environments, major), root, files)
-    return with_jdk(project.environments, max(8 if 0 < major < 9 else 17, release), run)
+    return with_jdk(project, max(8 if 0 < major < 9 else 17, release), run)
 
 
 def _home(environments: Environments, major: int) -> Path:

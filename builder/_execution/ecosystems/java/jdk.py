@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from builder._execution import sandbox
+from builder._execution.ecosystem import Project
 from builder._execution.environments import Environments
 from builder._execution.errors import InstallError, SetupError
 from builder._execution.network import PROXY_HOST, PROXY_PORT
@@ -21,7 +22,8 @@ from builder._execution.toolchains import from_conda
 QUICK = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 # For the tools, and never for tests. They start sooner if their classes are not checked.
 TRUSTING = (*QUICK, "-XX:+IgnoreUnrecognizedVMOptions", "-Xverify:none")
-_LONG_TERM = (8, 11, 17, 21, 25)
+_RELEASED = {8: "", 11: "2018-09", 17: "2021-09", 21: "2023-09", 25: "2025-09"}
+_LONG_TERM = tuple(_RELEASED)
 _TRUSTED = ("/etc/ssl/certs/java/cacerts", "/etc/pki/ca-trust/extracted/java/cacerts")
 _RELEASE = re.compile(
     r"release version (\d+) not supported|invalid (?:target|source) release: (\d+)"
@@ -29,6 +31,7 @@ _RELEASE = re.compile(
 _CLASS_VERSION = re.compile(r"class file (?:has wrong )?version (\d+)")
 _TOO_NEW = re.compile(r"(?:option|version) (?:1\.)?[5-7] (?:is no longer|not) supported")
 _INCOMPATIBLE = re.compile(r"Compilation fail|com\.sun\.tools\.javac|class file major version")
+_COMPILER_ERROR = re.compile(r"\.java:\d+: error: (?!package )")
 
 Built = TypeVar("Built")
 
@@ -53,8 +56,9 @@ def online_options() -> list[str]:
     return options + [f"-Djavax.net.ssl.trustStore={p}" for p in _TRUSTED if Path(p).exists()][:1]
 
 
-def with_jdk(environments: Environments, needed: int, build: Callable[[Jdk], Built]) -> Built:
+def with_jdk(project: Project, needed: int, build: Callable[[Jdk], Built]) -> Built:
     """Builds with the oldest JDK here that is new enough, then with one that a failure asks for."""
+    environments = project.environments
     jdk = at_least(environments, needed)
     try:
         return build(jdk)
@@ -68,6 +72,11 @@ def with_jdk(environments: Environments, needed: int, build: Callable[[Jdk], Bui
         if _INCOMPATIBLE.search(error.output) and _long_term(needed) < jdk.version:
             with suppress(SetupError):
                 return build(_exactly(environments, _long_term(needed)))
+        # A build that names no release uses whichever JDK was current.
+        current = max(v for v, month in _RELEASED.items() if month < f"{project.date:%Y-%m}")
+        if _COMPILER_ERROR.search(error.output) and current > jdk.version:
+            with suppress(SetupError):
+                return build(at_least(environments, current))
         raise
 
 

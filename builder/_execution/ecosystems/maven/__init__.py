@@ -44,9 +44,7 @@ def set_up(project: Project) -> Runner:
         if str(folder) in poms
     )
     build = partial(_build, project, str(root), [module or "." for module in modules])
-    return JavaRunner(
-        project, with_jdk(project.environments, needed_jdk(poms.values()), build), selections
-    )
+    return JavaRunner(project, with_jdk(project, needed_jdk(poms.values()), build), selections)
 
 
 def needed_jdk(poms: Iterable[str]) -> int:

@@ -205,7 +205,8 @@ def dated_plans(
                 named = table(catalogs.get("catalogs")).get(version[8:] or "default")
                 version = str(table(named or catalogs.get("catalog")).get(name, version))
             if name not in local and _REGISTRY_VERSION.fullmatch(version):
-                wanted[name] = version
+                # A tag such as "next" has no past, and a mirror may lack it.
+                wanted[name] = "*" if re.fullmatch(r"[a-z]{2,}", version) else version
         manifests[package] = {"name": f"package-{len(manifests)}", "dependencies": wanted}
     folders = [
         os.path.relpath(f"/{each.folder}", f"/{root.folder}") for each in lean if each is not root
