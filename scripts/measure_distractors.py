@@ -3,15 +3,15 @@
 Usage: python scripts/measure_distractors.py STORE [STORE ...]
 
 For each defect that `builder verify` has proved, it builds the singles as if nothing had been run.
-A `repair` key is refuted if a wrong patch passes the regression tests. A `locate` key is refuted if
-they pass after any mutation of a wrong line. The stores are not changed.
+A `repair` key is refuted if a wrong patch passes the regression tests. A `locate` or `trace` key is
+refuted if they pass after a mutation of a wrong line or function. The stores are not changed.
 """
 
 import re
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -19,45 +19,75 @@ from msgspec.structs import replace
 from builder import Store, _execution, _mutants
 from builder._questions import build_items
 from builder._questions.case import Case, open_case
+from builder._questions.printing import title
 from builder._questions.tasks import repair
-from builder._records import Item, Proof
-from builder._records.runs import Table
+from builder._records import Item, Proof, Version
+from builder._records.runs import Mutant, Replacement, Table
+from builder._syntax.languages import language_named
+from builder._syntax.tree import Function, parse_function
 from builder._workflows.steps import proofs
 
-MUTATIONS_A_LINE = 6
+MUTATIONS_AN_OPTION = 4
 
 
-def wrong_versions(case: Case, item: Item) -> Iterator[str]:
-    """What the faulty function becomes under each wrong option."""
+def best(case: Case, function: Function, made: Iterable[_mutants.Mutation]) -> Iterator[str]:
+    ranked = _mutants.valid(function, _mutants.ranked(made, case.random("refute")))
+    return (each.result for each in islice(ranked, MUTATIONS_AN_OPTION))
+
+
+def wrong_versions(case: Case, item: Item, wrong: list[str]) -> Iterator[Version]:
+    """What the faulty functions become under the wrong options of `repair` or `locate`."""
     if item.task == "repair":
         yield from islice(next(repair.unrun_options(case)), 1, None)
         return
     function = case.main.faulty
-    for choice in set(item.choices) - {item.choices[item.answer]}:
+    moved = _mutants.transplants(function, case.main.fixed)
+    for choice in wrong:
         line = int(re.findall(r"\d+", choice)[0]) - 1
         nodes = [node for node in _mutants.mutable_nodes(function) if node.line == line]
-        made = _mutants.mutations(function, nodes=nodes)
-        made += [
-            each for each in _mutants.transplants(function, case.main.fixed) if each.node in nodes
-        ]
-        best = _mutants.valid(function, _mutants.ranked(made, case.random("refute")))
-        yield from (each.result for each in islice(best, MUTATIONS_A_LINE))
+        made = [*_mutants.mutations(function, nodes=nodes), *(e for e in moved if e.node in nodes)]
+        yield from zip(best(case, function, made))
 
 
-def refuted(store: Store, case: Case, proof: Proof, table: Table, item: Item) -> bool:
-    defect, (own, *rest) = case.defect, table.bug.replacements
-    mutants = [
-        replace(table.bug, origin="edited bug", replacements=(replace(own, new=text), *rest))
-        for text in wrong_versions(case, item)
-    ]
-    setup = proofs.setup_of(defect, None)
-    job = proofs.Job(store.location(defect.repo), defect, None, time.time(), None, setup)
+def wrong_functions(
+    case: Case, wrong: list[str], read: Callable[[str], str | None]
+) -> Iterator[Replacement]:
+    for each in case.definitions("caller", "callee", "sibling", "tested", "neighbour"):
+        if title(each.symbol, each.path) in wrong:
+            before, found, _ = (read(each.path) or "").partition(each.text)
+            function = parse_function(language_named(case.defect.language, each.path), each.text)
+            for text in (
+                best(case, function, _mutants.mutations(function)) if found and function else ()
+            ):
+                line = before.count("\n") + 1
+                yield Replacement(path=each.path, start_line=line, old=each.text, new=text)
+
+
+def rivals(
+    case: Case, bug: Mutant, item: Item, read: Callable[[str], str | None]
+) -> Iterator[Mutant]:
+    """The bug, edited where an item says that no edit mends it."""
+    wrong = [each for number, each in enumerate(item.choices) if number != item.answer]
+    if item.task == "trace":
+        for edit in wrong_functions(case, wrong, read):
+            yield replace(bug, replacements=(*bug.replacements, edit))
+        return
+    for version in wrong_versions(case, item, wrong):
+        sites = (
+            replace(own, new=text) for own, text in zip(bug.replacements, version, strict=False)
+        )
+        yield replace(bug, replacements=(*sites, *bug.replacements[len(version) :]))
+
+
+def refuted(location: str, case: Case, proof: Proof, table: Table, item: Item) -> bool:
+    defect = case.defect
+    job = proofs.Job(location, defect, None, time.time(), None, proofs.setup_of(defect, None))
     environments = _execution.Environments(proofs.environments_folder(), job.started)
     with proofs.opened(job, environments) as (workspace, _):
-        _execution.baseline(workspace, proof, table)
+        tests = _execution.baseline(workspace, proof, table).tests
         return any(
-            all(run.outcome.status == "passed" for run in workspace.run([each], table.tests))
-            for each in mutants
+            all(run.outcome.status == "passed" for run in workspace.run([each], tests))
+            for each in rivals(case, table.bug, item, workspace.read)
         )
 
 
@@ -80,7 +110,7 @@ def main(folders: list[str]) -> None:
             counts["with any set that rests on runs"] += bool(tasks)
             for item in build_items(defect, case.context, None, seed):
                 if not item.twin_set:
-                    is_refuted = refuted(store, case, proof, table, item)
+                    is_refuted = refuted(store.location(defect.repo), case, proof, table, item)
                     counts[f"{item.task} singles"] += 1
                     counts[f"{item.task} singles refuted"] += is_refuted
                     if is_refuted:

@@ -8,7 +8,8 @@ _BLATANT = re.compile(
     r"NameError|UnboundLocalError|ReferenceError|SyntaxError: [Ii]nvalid syntax|RecursionError"
     r"|(?<!'NoneType' object )has no attribute|is not (?:a function|a constructor|callable)"
     r"|required (?:positional|keyword-only) argument|unexpected keyword|positional arguments? but"
-    r"|values to unpack|Maximum call stack|StackOverflowError"
+    r"|values to unpack|operand type\(s\) for -=?: '(?:str|bytes|list)'"
+    r"|Maximum call stack|StackOverflowError"
 )
 
 

@@ -11,6 +11,7 @@ from builder._mutants.oddities import oddities
 from builder._mutants.operators import OPERATORS
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax.canonical import behaviour
+from builder._syntax.scopes import bound_names
 from builder._syntax.tree import Function, Node, parse_function
 
 # These mostly change edge cases, which one test seldom has, so a run is often spent in vain.
@@ -56,6 +57,13 @@ def valid(
         result = parse_function(function.language, each.result)
         if result is None or result.unparsed != function.unparsed:
             continue
+        if _lacks_a_declaration(function, result):
+            continue
         if behaviour(result) not in seen and oddities(result) <= allowed:
             seen.add(behaviour(result))
             yield each
+
+
+def _lacks_a_declaration(function: Function, result: Function) -> bool:
+    lost = bound_names(function) - bound_names(result)
+    return bool(lost) and any(node.is_variable and node.text in lost for node in result.leaves)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from builder._mutants import only_declares
 from builder._syntax.canonical import CONJUNCTIONS, LOGICAL, MIRRORED
 from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.scopes import scopes_of
@@ -45,11 +46,6 @@ def cause_of(faulty: Function, fixed: Function) -> Cause | None:
     found = [change for change in changes(faulty, fixed) if not only_declares(change)]
     cause = _of_change(faulty, found[0]) if len(found) == 1 else None
     return cause or (_of_expression(found) if found else None)
-
-
-def only_declares(change: Change) -> bool:
-    declare = (node.find("binding") and not node.find("block") for node in change.new)
-    return change.is_of_statements and not change.old and all(declare)
 
 
 def _of_expression(found: list[Change]) -> Cause | None:

@@ -12,6 +12,7 @@ _STRING = re.compile(
 )
 # Codes such as `SHA1`, and numbers of several digits.
 _CODE = re.compile(r"\b(?=\w*\d)\w{2,}")
+_PROPER_NAME = re.compile(r"\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*|[A-Z]\w{3,}")
 _SIGN = re.compile(r"\\[a-z]|[^\w\s'\"]")
 
 
@@ -33,6 +34,19 @@ def pointed_at(clue: frozenset[str], options: Sequence[str]) -> set[int]:
         for number, own in enumerate(shared)
         if own.difference(*shared[:number], *shared[number + 1 :])
     }
+
+
+def is_matched(symptom: str, options: Sequence[str]) -> bool:
+    """Whether the first option has a term of the symptom that none of the others has."""
+    return 0 in pointed_at(terms(symptom), options)
+
+
+def is_quoted(symptom: str, functions: Sequence[str]) -> bool:
+    """The same for whole functions, of which any has some term: it takes two, or a proper name."""
+    own, *others = functions
+    words = (terms(own) & terms(symptom)).difference(*map(terms, others))
+    names = (_tokens(own) & _tokens(symptom)).difference(*map(_tokens, others))
+    return len(words) > 1 or any(map(_PROPER_NAME.fullmatch, names))
 
 
 @lru_cache(maxsize=4096)

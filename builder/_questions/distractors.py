@@ -1,15 +1,30 @@
-"""Chooses the wrong options of a single, so that the right one does not stand out."""
+"""Says when a single can be asked, and chooses wrong options that the right one blends in with."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import TypeVar
 
-from builder._questions.symptoms import singled_out
-from builder._questions.titles import stems
+from builder._questions.case import Case
+from builder._questions.cues import terms
 
 T = TypeVar("T")
-_MOST_CANDIDATES = 9
+_MOST_CANDIDATES = 12
+_KEPT_ON_TOP = 0.8
+_CHECK = re.compile(
+    r"(?i)assert|expect\b|should|require\.|(?:require|check)\w*\(|raises|\bvalid\w*\(|invalid|\bt\.(?!run|parallel|log)\w+\("
+)
+# What such a test expects is written somewhere else, or nowhere.
+_UNSTATED = re.compile(r"Snapshot\(\)|\bis_expected\b|\.Fuzz\(|testdata/|(?i:golden)")
+
+
+def can_stand_alone(case: Case) -> bool:
+    """Whether the tests that are shown say enough for a question that no run backs."""
+    symptom = case.symptom
+    is_stated = _CHECK.search(symptom.quoted) and not _UNSTATED.search(symptom.quoted)
+    is_apt = symptom.route is not None or not symptom.may_all_pass
+    return symptom.is_complete and is_apt and bool(is_stated)
 
 
 def distractors(
@@ -19,32 +34,42 @@ def distractors(
     count: int,
     symptom: str,
     text: Callable[[T], str],
-    line: Callable[[T], int],
+    place: Callable[[T], int],
     source: random.Random,
+    is_fair: Callable[[Sequence[T]], bool] = lambda options: True,
 ) -> tuple[T, ...]:
-    """Those among which `right` ranks, by length and by place, nearest to ranks drawn at random.
+    """Those among which `right` ranks nearest to ranks drawn at random.
 
-    There are none if the symptom's words would point at any option, or if `right` would be the
-    longest or the last without having been drawn so: faults often are.
+    It is ranked by length, by place and by the terms that it shares with the symptom. Faults often
+    come out on top whatever stands beside them, so only some of those are kept, by lot.
     """
-    measures: tuple[Callable[[T], int], ...] = (lambda each: len(text(each)), line)
-    targets = [source.randrange(count + 1) for _ in measures]
+    said = terms(symptom)
+    measures: tuple[Callable[[T], int], ...] = (
+        lambda each: len(text(each)),
+        lambda each: len(terms(text(each)) & said),
+        lambda each: 100 * len(terms(text(each)) & said) // (len(terms(text(each))) or 1),
+        place,
+    )
+    values = [{each: measure(each) for each in (right, *pool)} for measure in measures]
+    targets = [source.randrange(count) for _ in measures]
+    may_be_on_top = source.random() < _KEPT_ON_TOP
+    own, size = terms(text(right)) & said, values[0][right]
 
-    def ranks(others: tuple[T, ...]) -> Iterator[tuple[int, int]]:
-        for measure, target in zip(measures, targets, strict=True):
-            yield sum(measure(each) < measure(right) for each in others), target
-
-    own, size = stems(text(right)) & stems(symptom), len(text(right))
+    def ranks(others: Sequence[T]) -> list[float]:
+        """A tie counts half."""
+        return [sum((v[e] < v[right]) + (v[e] == v[right]) / 2 for e in others) for v in values]
 
     def unlikeness(each: T) -> tuple[int, int]:
-        return len(own ^ (stems(text(each)) & stems(symptom))), abs(len(text(each)) - size)
+        return len(own - terms(text(each))), abs(values[0][each] - size)
+
+    def distance(others: Sequence[T]) -> float:
+        return sum(abs(rank - aim) for rank, aim in zip(ranks(others), targets, strict=True))
 
     # Beside a few short lines, a long one is the only one worth suspecting.
-    alike = sorted((each for each in pool if 2.5 * len(text(each)) >= size), key=unlikeness)
-    designs = combinations(alike[:_MOST_CANDIDATES], count)
-    for others in sorted(designs, key=lambda each: sum(abs(a - b) for a, b in ranks(each))):
+    alike = sorted((each for each in pool if 3 * values[0][each] >= size), key=unlikeness)
+    for others in sorted(combinations(alike[:_MOST_CANDIDATES], count), key=distance):
         texts = [text(each) for each in (right, *others)]
-        is_on_top = any(1 < rank == count != target for rank, target in ranks(others))
-        if not is_on_top and len(set(texts)) == len(texts) and not singled_out(symptom, texts):
+        is_on_top = count > 1 and count in ranks(others)[:-1] and not may_be_on_top
+        if len(set(texts)) == len(texts) and not is_on_top and is_fair((right, *others)):
             return others
     return ()

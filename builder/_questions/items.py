@@ -31,7 +31,11 @@ _FROM_RUNS: tuple[_Task, ...] = (
     predict.drafts,
     trace.drafts,
 )
-_SINGLES: dict[str, _Task] = {"locate": locate.singles, "repair": repair.singles}
+_SINGLES: dict[str, _Task] = {
+    "locate": locate.singles,
+    "repair": repair.singles,
+    "trace": trace.singles,
+}
 
 
 def build_items(

@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from builder._mutants import only_declares
 from builder._questions import printing
 from builder._questions.case import Case
-from builder._questions.causes import only_declares
 from builder._questions.results import Result, Results, results_of
 from builder._questions.view import View
-from builder._records import Definition
+from builder._records import Definition, Edit
 from builder._syntax.changes import Change, changes, copy_inside
 from builder._syntax.flow import flow_of, is_guard, places
 from builder._syntax.languages import language_named
@@ -131,7 +131,9 @@ class Marks:
 
 
 def fault_between(fixed: Function, faulty: Function) -> Fault | None:
-    hunks = line_hunks([*map(str.strip, fixed.lines)], [*map(str.strip, faulty.lines)])
+    # Lines that are only indented anew are no part of the fault.
+    bare = line_hunks([*map(str.strip, fixed.lines)], [*map(str.strip, faulty.lines)])
+    hunks = min(line_hunks(fixed.lines, faulty.lines), bare, key=_size)
     if not hunks or hunks[-1].end - hunks[0].start > _MOST_LINES:
         return None
     if not _has_one_place(changes(faulty, fixed)):
@@ -149,6 +151,10 @@ def fault_between(fixed: Function, faulty: Function) -> Fault | None:
     if _is_code(following) and len(indentation(following)) >= depth:
         return Fault(fixed, faulty, span, hunk.end, own.stop, True)
     return Fault(fixed, faulty, span, hunk.start - 1, own.start - 1, True) if hunk.start else None
+
+
+def _size(hunks: Sequence[Edit]) -> int:
+    return sum(each.end - each.start + len(each.added) for each in hunks)
 
 
 def _has_one_place(found: Sequence[Change]) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, takewhile
+from itertools import accumulate, groupby, takewhile
+from pathlib import PurePosixPath
 
 from builder._questions import excerpts, printing
 from builder._questions.case import Case
@@ -91,11 +92,14 @@ class Reach:
         shown = [each for each in self.shown if each.definition.name not in foreign]
         shown.sort(key=lambda each: (each.definition.path, each.definition.start_line))
         parts = []
-        for each in shown:
-            definition = each.definition
-            code = each.folded(view.code(each.code, path=definition.path))
-            block = printing.fenced(code, self._case.defect.language)
-            parts.append(f"{printing.title(definition.symbol, definition.path)}:\n{block}")
+        for (path, function), group in groupby(shown, key=_block_of):
+            code = "\n".join(
+                each.folded(view.code(each.code, path=path) if function else each.code)
+                for each in group
+            )
+            name = PurePosixPath(path).name
+            heading = printing.title(function.symbol, path) if function else f"In {name}"
+            parts.append(f"{heading}:\n{printing.fenced(code, self._case.defect.language)}")
         note = " (`...` stands for lines that do not run)" * any(each.folds for each in shown)
         return "\n\n".join([f"For reference{note}:", *parts]) if parts else ""
 
@@ -174,6 +178,12 @@ class Reach:
         own = excerpt.definition
         homes = (each.definition for each in others if each.definition.path == own.path)
         return any(own.start_line in home.lines and own.text in home.text for home in homes)
+
+
+def _block_of(excerpt: Excerpt) -> tuple[str, Definition | None]:
+    """Neighbouring constants share a block."""
+    own = excerpt.definition
+    return own.path, None if own.relation == "constant" else own
 
 
 @lru_cache(maxsize=1024)

@@ -5,6 +5,7 @@ import tomllib
 import pytest
 
 from builder._mutants import mutations, ranked, valid
+from builder._mutants.oddities import oddities
 from builder._mutants.operators import OPERATORS
 from builder._syntax.languages import GRAMMARS, all_languages
 from builder._syntax.tree import parse_function
@@ -73,3 +74,27 @@ def test_no_valid_mutant_does_nothing_in_plain_sight(body, odd):
     made = mutations(function)
     assert any(odd in each.result for each in made)
     assert not any(odd in each.result for each in valid(function, made))
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_absurd"),
+    [
+        ("a >= len(b) and a + 1 < len(b)", True),
+        ("a < b or a >= b", True),
+        ("not a <= 3 and 3 > a", True),
+        ("a == 1 and a == 2", True),
+        ("a != 1 or a != 2", True),
+        ("a is None and a.size", True),
+        ("a or a[0]", True),
+        ("a and not a", True),
+        ("a > 0 and a < 5", False),
+        ("a >= b and a <= b", False),
+        ("a < b or a > b", False),
+        ("a == 1 or a == 2", False),
+        ("a is None or a.size", False),
+        ("a and a[0]", False),
+    ],
+)
+def test_a_condition_whose_parts_exclude_each_other_is_odd(condition, is_absurd):
+    code = framed("python", f"if {condition}:\n    f(a, b)")
+    assert oddities(parse_function(LANGUAGES["python"], code)) == is_absurd

@@ -1,6 +1,8 @@
 """What may be offered as wrong when nothing has been run."""
 
 import re
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
@@ -55,17 +57,31 @@ def test_locate_is_not_asked_of_a_fix_in_two_statements():
     assert offered_lines(old, "limit + 1\n    cost = extra * 4") == (set(), set())
 
 
-def test_no_line_is_the_only_one_to_share_a_word_with_the_test():
-    test = {"tests/test_it.py": "def test_it():\n    assert shipping(ONE, 1, 2).stamps == 5\n"}
-    facts = mined(CODE, "count + 1", "count + 2", added=test)
-    items = [i for seed in range(12) for i in build_items(*facts, None, seed) if i.task == "locate"]
-    assert all(sum("stamps" in each for each in item.choices) != 1 for item in items)
-    assert offered_lines("count + 1", "count + 2")[0] == {5}
+@pytest.mark.parametrize(
+    ("old", "new", "tested"),
+    [
+        ("count + 1", "count + 2", "shipping(ONE, 1, 2).stamps == 5"),
+        ("describe(order.name)", r'describe(order.name, "")', r'shipping("a\\b", 1, 2)'),
+    ],
+)
+def test_the_key_is_never_the_only_line_with_a_word_or_a_sign_of_the_test(old, new, tested):
+    code = CODE.replace("order.name)", r'order.name, "\\")')
+    old = old.replace("order.name)", r'order.name, "\\")')
+
+    def asked(assertion):
+        test = {"tests/test_it.py": f"def test_it():\n    assert {assertion}\n"}
+        facts = mined(code, old, new, added=test)
+        return [
+            i for seed in range(12) for i in build_items(*facts, None, seed) if i.task == "locate"
+        ]
+
+    assert asked("shipping(ONE, 1, 2)")
+    assert not asked(tested)
 
 
 def wrong_patches(code, old, new):
     case = case_of(code, old, new, added=TEST)
-    return [text for options in unrun_options(case) for text in list(options)[1:]]
+    return [text for options in unrun_options(case) for [text] in list(options)[1:]]
 
 
 BRANCHES = """
@@ -85,9 +101,45 @@ def test_repair_offers_a_new_test_only_so_that_the_failing_case_ends_as_before()
     conditions = {line.strip() for text in wrong for line in text.split("\n") if "9" in line}
     assert {each for each in conditions if "weight" in each} == {
         "if weight > limit or order.count < 9:",
+        "if weight > limit or order.count >= 9:",
         "if weight > limit and order.count >= 9:",
     }
     assert any("order.is_" in each for each in conditions)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("weight > limit", "weight > limit and order.count < 9"),
+        ("weight > limit", "order.count == 3 or weight > limit"),
+        ("weight > limit", "weight > limit or order.count < 9 and not order.is_gift"),
+        (
+            "    return 5",
+            "    if order.count > 3 and not order.is_gift:\n        return 6\n    return 5",
+        ),
+        ("    return 5", "    if order.count > 3:\n        return False\n    return 5"),
+        (
+            "    return 5",
+            "    if order.count > 3:\n        if order.is_gift:\n            return 6\n    return 5",
+        ),
+        ("return 5", "return 5 if order.is_gift or order.count != 3 else 6"),
+    ],
+)
+def test_a_wrong_patch_fails_wherever_the_bug_does(old, new):
+    def loaded(text):
+        exec(text, scope := {})
+        return scope["shipping"]
+
+    inputs = [
+        (SimpleNamespace(is_free=False, is_gift=gift, count=count, length=7), weight, 2)
+        for gift, count, weight in product((False, True), (2, 3, 4, 9, 10), (1, 2, 3))
+    ]
+    bug, fix = loaded(BRANCHES), loaded(BRANCHES.replace(old, new))
+    failing = [each for each in inputs if bug(*each) != fix(*each)]
+    patches = wrong_patches(BRANCHES, old, new)
+    assert failing
+    assert len(patches) >= 3
+    assert all(loaded(patch)(*each) != fix(*each) for patch in patches for each in failing)
 
 
 def test_repair_never_widens_another_check_that_the_failing_case_passes():
@@ -99,6 +151,64 @@ def test_repair_never_widens_another_check_that_the_failing_case_passes():
 def test_repair_never_offers_a_member_that_may_mean_the_same():
     wrong = wrong_patches(BRANCHES, "order.length * 2", "order.byte_length * 2")
     assert all("return order.length * 2" in text for text in wrong)
+
+
+MODULE = """
+def bill(order, weight):
+    base = shipping(order, weight)
+    rounded = round(base, 2)
+    return rounded + order.fee * weight
+
+
+def rate(order):
+    if order.is_far:
+        return 7 * order.zone
+    return 3 * order.zone
+
+
+def shipping(order, weight):
+    extra = weight - 2
+    cost = extra * rate(order)
+    return cost + 5
+
+
+def label(order, weight):
+    name = order.name.strip()
+    size = weight // 2
+    return name + str(size)
+
+
+def stamps(order, weight):
+    count = weight // 3
+    spare = order.zone + 1
+    return count + spare + order.fee
+"""
+
+
+def offered_functions(old, new, call="total(ONE, weight=1, order=2)"):
+    test = {"tests/test_it.py": f"def test_light():\n    assert {call} == 5\n"}
+    facts = mined(MODULE, old, new, added=test)
+    items = [i for seed in range(12) for i in build_items(*facts, None, seed) if i.task == "trace"]
+    assert all("`shipping`" in item.choices[item.answer] for item in items)
+    return {choice.split("`")[1] for item in items for choice in item.choices}
+
+
+def test_trace_offers_no_function_that_the_faulty_statement_rests_on():
+    assert offered_functions("extra * rate", "abs(extra) * rate") == {
+        "shipping",
+        "bill",
+        "label",
+        "stamps",
+    }
+
+
+def test_trace_offers_no_caller_that_a_missing_check_could_stand_in():
+    check = "    if weight < 2:\n        return 5\n    extra ="
+    assert offered_functions("    extra =", check) == {"shipping", "label", "stamps"}
+
+
+def test_trace_is_not_asked_if_the_test_names_only_the_faulty_function():
+    assert not offered_functions("extra * rate", "abs(extra) * rate", "shipping(ONE, 1)")
 
 
 @pytest.mark.parametrize(
@@ -144,3 +254,11 @@ def ratio(a, b):
 def test_two_faults_are_apart_if_neither_could_be_mended_at_the_other(one, other, is_apart):
     faults = (fault_between(parsed(GUARDS), parsed(GUARDS.replace(*e))) for e in (one, other))
     assert are_apart(*faults) == is_apart
+
+
+def test_a_missing_check_is_marked_after_the_like_check_before_it():
+    check = "        if {}:\n            break\n"
+    faulty = "def f(a):\n    for x in a:\n" + check.format("x < 0") + "        g(x)"
+    fixed = faulty.replace("        g(x)", check.format("x > 9") + "        g(x)")
+    fault = fault_between(parsed(fixed), parsed(faulty))
+    assert (fault.is_omission, fault.faulty.lines[fault.own_line].strip()) == (True, "g(x)")

@@ -100,7 +100,7 @@ class Workspace:
     def read(self, path):
         return FIXED
 
-    def run(self, mutants, scenarios, *, repeat=0, trace=False):
+    def run(self, mutants, scenarios, *, repeat=0, trace=False, seconds=None):
         runs = []
         for mutant in mutants:
             self.asked.append(mutant)

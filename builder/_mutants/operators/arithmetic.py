@@ -11,6 +11,7 @@ from builder._syntax.values import ARITHMETIC, is_number
 EXAMPLES = (
     ("python", "return a + 1", "return a - 1"),
     ("python", "return a + 'x'"),
+    ("python", "return len(a) + 'x'"),
     ("go", "a += 2", "a -= 2", "a = 2"),
 )
 
@@ -21,7 +22,8 @@ def mutate(function: Function, node: Node, vocabulary: Vocabulary) -> Iterator[M
         return
     # Some grammars put each side of an assignment in a list of its own.
     sides = [each.visible[0] if len(each.visible) == 1 else each for each in parent.operands]
-    if any(is_number(function, side) for side in sides):
+    is_text = any(side.has("string") for side in sides)
+    if not is_text and any(is_number(function, side) for side in sides):
         for other in bank.exchanges(function.language).get(node.text, []):
             is_sign = node.text in ("+", "-")
             yield substitution(node, other, 0.8 if is_sign else 0.6 if other == "=" else STRAINED)

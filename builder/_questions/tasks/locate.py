@@ -5,7 +5,8 @@ from functools import partial
 
 from builder._mutants import mutable_nodes
 from builder._questions.case import Case
-from builder._questions.distractors import distractors
+from builder._questions.cues import is_matched
+from builder._questions.distractors import can_stand_alone, distractors
 from builder._questions.marks import Marks, fault_between
 from builder._questions.results import Result, Results
 from builder._questions.selection import Rules, selections, twins_of
@@ -44,13 +45,13 @@ def _twin_set(marks: Marks, results: Results, chosen: Sequence[Result], view: Vi
 def singles(case: Case) -> Iterator[Draft]:
     """Without runs, the fix must have one place, and no other line offered could mend the bug."""
     place = case.main
-    if len(case.places) > 1 or not case.symptom.is_complete:
+    if len(case.places) > 1 or not can_stand_alone(case):
         return
     fault, statements = fault_between(place.fixed, place.faulty), _statements(place.faulty)
     if fault is None or fault.own_line not in statements:
         return
     doubtful = suspects(place, statements[fault.own_line])
-    changed = range(fault.span.start - 1, fault.moved(fault.span.stop) + 1)
+    changed = range(fault.span.start - 3, fault.moved(fault.span.stop) + 3)
     is_rewrite = not fault.is_omission and all(not each.is_of_statements for each in place.changes)
     # Where code has to be added can be told only if the test's way to it is shown.
     if not is_rewrite and case.symptom.route is None:
@@ -64,6 +65,12 @@ def singles(case: Case) -> Iterator[Draft]:
         # Nobody would suspect the rest of a statement, or one that only gives up.
         if line == statement.line and not _only_gives_up(statement)
     ]
+
+    def is_fair(lines: Sequence[int]) -> bool:
+        own, *others = (_look(statements[n]) for n in lines)
+        texts = [place.faulty.lines[n] for n in lines]
+        return own in others and not is_matched(case.symptom.quoted, texts)
+
     for count in (3, 2):
         others = distractors(
             key,
@@ -71,11 +78,17 @@ def singles(case: Case) -> Iterator[Draft]:
             count=count,
             symptom=case.symptom.quoted,
             text=lambda number: place.faulty.lines[number].strip(),
-            line=int,
+            place=int,
             source=case.random("locate"),
+            is_fair=is_fair,
         )
         if others:
             yield partial(_single, case, (key, *others), is_rewrite)
+
+
+def _look(statement: Node) -> int:
+    """Whether it is a heading, works something out, or only names a value."""
+    return 2 if statement.find("block") else bool(statement.find("call", "binary", "index"))
 
 
 def _only_gives_up(statement: Node) -> bool:

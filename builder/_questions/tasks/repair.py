@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
-from builder._mutants import Mutation, mutations, surely_fails, transplants, valid, written_nodes
+from builder._mutants import Mutation, Turns, applied, transplants, turns_of, valid
 from builder._questions.case import Case
-from builder._questions.distractors import distractors
+from builder._questions.cues import is_matched
+from builder._questions.distractors import can_stand_alone, distractors
 from builder._questions.patches import (
     Wording,
     changed_lines,
@@ -18,10 +20,14 @@ from builder._questions.results import Result, Results, results_of
 from builder._questions.selection import Rules, selections
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
-from builder._syntax.tree import parse_function
+from builder._records import Version
+from builder._syntax.canonical import behaviour
+from builder._syntax.tree import Function, parse_function
 
 _WORDING = Wording("repair", "has a bug. It is patched.", "patch", "Which patch gives that result?")
 _LEAST_CREDIBILITY = 0.3
+_MOST_PLACES = 6
+_RIGHT = "Right: it is the real fix."
 _MISPLACED = "Wrong: it is made in a place where it cannot mend the failing case."
 
 
@@ -42,7 +48,7 @@ def singles(case: Case) -> Iterator[Draft]:
         and not each.variant.is_elsewhere
     ]
     for options in unrun_options(case):
-        behaviours = {case.behaviour_of((text,)) for text in [*options][1:]}
+        behaviours = {*map(case.behaviour_of, [*options][1:])}
         if behaviours.isdisjoint(map(case.behaviour_of, passed)):
             yield partial(_single, case, options)
 
@@ -70,22 +76,37 @@ def _flaws(results: Results, chosen: Sequence[Result]) -> float | None:
     return None if results.scenario.kind == "test" and stands_out(real, others) else 0
 
 
-def unrun_options(case: Case) -> Iterator[dict[str, str]]:
-    """Patched functions with their rationales: the fix, and others that surely fail the test."""
+def unrun_options(case: Case) -> Iterator[dict[Version, str]]:
+    """Patched versions with their rationales: the fix, and others that surely fail the test."""
+    if not can_stand_alone(case) or not is_short(case.faulty, case.fixed):
+        return
+    found = [turns_of(place.faulty, place.fixed) for place in case.places]
+    turns = [each for each in found if each] if all(found) else []
+    if turns and all(each.second for each in turns):
+        ways = zip(*((t.first, t.second, t.first + t.second) for t in turns), strict=True)
+        yield {case.fixed: _RIGHT} | {tuple(map(applied, way)): _why(way[0]) for way in ways}
+    if len(case.places) == 1:
+        for options in _in_other_places(case, turns):
+            yield {(text,): rationale for text, rationale in options.items()}
+
+
+def _why(edits: Sequence[Mutation]) -> str:
+    how = ", and ".join(each.description for each in edits)
+    return f"Wrong: it is the real fix, but {how}, so the failing case goes wrong."
+
+
+def _in_other_places(case: Case, turns: Sequence[Turns]) -> Iterator[dict[str, str]]:
     place = case.main
-    if (
-        len(case.places) > 1
-        or not case.symptom.is_complete
-        or not is_short(case.faulty, case.fixed)
-    ):
-        return
     found = transplants(place.faulty, place.fixed)
-    if not found or case.behaviour_of((found[0].result,)) != case.behaviour_of(case.fixed):
+    sure = [e for e in found[1:] if not e.is_subtle and e.credibility >= _LEAST_CREDIBILITY]
+    if not sure or case.behaviour_of((found[0].result,)) != (behaviour(place.fixed),):
         return
-    real, *moved = found
-    sure = [e for e in moved if not e.is_subtle and e.credibility >= _LEAST_CREDIBILITY]
-    pool = list(valid(place.faulty, [real, *sure]))[1:]
-    right = {real.result: "Right: it is the real fix."}
+    real = found[0]
+    sure.sort(key=lambda each: abs(each.start - real.start))
+    pool = list(valid(place.faulty, [real, *sure[:_MOST_PLACES]]))[1:]
+
+    def text(patch: Mutation) -> str:
+        return patch_text(case.faulty, (patch.result,))
 
     def misplaced(count: int) -> tuple[Mutation, ...]:
         return distractors(
@@ -93,36 +114,37 @@ def unrun_options(case: Case) -> Iterator[dict[str, str]]:
             pool,
             count=count,
             symptom=case.symptom.quoted,
-            text=lambda each: patch_text(case.faulty, (each.result,)),
-            line=lambda each: each.start,
+            text=lambda each: f"{text(each)} {_place_in(place.faulty, each)}",
+            place=lambda each: each.start,
             source=case.random("repair"),
+            is_fair=lambda patches: not is_matched(case.symptom.quoted, [*map(text, patches)]),
         )
 
-    for other in misplaced(1):
-        yield from (right | rest for rest in _grids(case, real, other))
+    # Two edits in each of two places, so that the fix is not what the rest were made from.
+    for other, turn in product(misplaced(1), turns):
+        edited = parse_function(case.language, applied(turn.first))
+        made = transplants(place.faulty, edited) if edited else []
+        wanted = (each for each in made if each.start in (real.start, other.start))
+        at = {each.start: each.result for each in valid(place.faulty, wanted)}
+        if real.start in at and other.start in at:
+            yield {
+                real.result: _RIGHT,
+                at[real.start]: _why(turn.first),
+                other.result: _MISPLACED,
+                at[other.start]: _MISPLACED,
+            }
     # Three credible options are better than a fourth that nobody would write.
     for count in (3, 2):
         if others := misplaced(count):
-            yield right | {each.result: _MISPLACED for each in others}
+            yield {real.result: _RIGHT} | {each.result: _MISPLACED for each in others}
 
 
-def _grids(case: Case, real: Mutation, other: Mutation) -> Iterator[dict[str, str]]:
-    """Two edits in each of two places, so that the fix is not what the rest were made from."""
-    place = case.main
-    made = mutations(place.fixed, nodes=written_nodes(place.fixed, place.changes))
-    for edit in valid(place.fixed, (e for e in made if surely_fails(place.changes[0], e))):
-        edited = parse_function(case.language, edit.result)
-        at = {each.start: each for each in transplants(place.faulty, edited)} if edited else {}
-        if real.start in at and other.start in at:
-            yield {
-                at[real.start].result: f"Wrong: it is the real fix, but {edit.description}.",
-                other.result: _MISPLACED,
-                at[other.start].result: _MISPLACED,
-            }
+def _place_in(function: Function, patch: Mutation) -> int:
+    return function.text.count("\n", 0, patch.start)
 
 
-def _single(case: Case, options: dict[str, str], view: View) -> TwinSet:
-    choices = tuple(view.patch(case.faulty, (text,)) for text in options)
+def _single(case: Case, options: dict[Version, str], view: View) -> TwinSet:
+    choices = tuple(view.patch(case.faulty, each) for each in options)
     twin = Twin(
         symptom=case.symptom.text,
         code=view.with_callees(case.faulty, choices),

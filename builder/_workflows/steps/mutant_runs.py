@@ -123,10 +123,16 @@ class _Search:
         """The runs that ended in a new way, and did so twice."""
         self._tried.add(mutant.id)
         self.mutants.append(mutant)
-        runs = zip(self.scenarios, self._runs(mutant, self.scenarios, 0), strict=True)
-        first = {scenario: run for scenario, run in runs if self._is_new(mutant, run)}
-        again = zip(first.values(), self._runs(mutant, [*first], 1), strict=True)
-        return [run for run, repeated in again if run.outcome == repeated.outcome]
+        found = []
+        for kind in ("test", "variation"):
+            scenarios = [each for each in self.scenarios if each.kind == kind]
+            runs = self._runs(mutant, scenarios, 0)
+            first = {s: r for s, r in zip(scenarios, runs, strict=True) if self._is_new(mutant, r)}
+            again = zip(first.values(), self._runs(mutant, [*first], 1), strict=True)
+            found += [run for run, repeated in again if run.outcome == repeated.outcome]
+            if any(run.outcome.status in ("hung", "broken") for run in runs):
+                break
+        return found
 
     def _is_new(self, mutant: Mutant, run: Run) -> bool:
         """A part of the bug may stand in for the whole, so it may also end as that does."""
@@ -138,7 +144,13 @@ class _Search:
         if missing := [s for s, key in zip(scenarios, keys, strict=True) if key not in self._known]:
             # A mutant can reach code that neither the fix nor the bug does.
             trace = bool(repeat) and self._workspace.traces
-            runs = self._workspace.run([mutant], missing, repeat=repeat, trace=trace)
+            # A test's limit comes from its time on the fix. A variation is known to be quick.
+            seconds = (
+                _limits.MUTANT_TEST_SECONDS * (5 if trace else 1) if missing[0].source else None
+            )
+            runs = self._workspace.run(
+                [mutant], missing, repeat=repeat, trace=trace, seconds=seconds
+            )
             self._known |= {(run.mutant, run.scenario, repeat): run for run in runs}
             self.runs += runs
         return [self._known[key] for key in keys]
