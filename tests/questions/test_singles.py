@@ -120,7 +120,7 @@ def test_repair_offers_a_new_test_only_so_that_the_failing_case_ends_as_before()
         ("    return 5", "    if order.count > 3:\n        return False\n    return 5"),
         (
             "    return 5",
-            "    if order.count > 3:\n        if order.is_gift:\n            return 6\n    return 5",
+            "    if weight < 2:\n        if order.is_gift:\n            return 6\n    return 5",
         ),
         ("return 5", "return 5 if order.is_gift or order.count != 3 else 6"),
     ],
