@@ -8,10 +8,11 @@ them all. CPU time leaves out installing and the proof.
 """
 
 import argparse
+import os
 import re
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -46,6 +47,19 @@ class Result(Record, frozen=True):
         return [item for item in built if item.task == "extent"]
 
 
+def cpu_seconds() -> float:
+    """With that of the test runners that are kept warm, which nobody has waited for yet."""
+    seconds, waiting = _execution.cpu_seconds(), [own := Path("/proc/self")]
+    while waiting:
+        process = waiting.pop()
+        with suppress(OSError):
+            ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:15]
+            seconds += 0 if process is own else sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+            for children in process.glob("task/*/children"):
+                waiting += [Path("/proc", each) for each in children.read_text().split()]
+    return seconds
+
+
 def measured(location: str, defect: Defect, seed: str) -> Result:
     job = proofs.Job(location, defect, None, time.time(), None, proofs.setup_of(defect, None))
     environments = _execution.Environments(proofs.environments_folder(), job.started)
@@ -54,12 +68,11 @@ def measured(location: str, defect: Defect, seed: str) -> Result:
         if proof.status != "proved" or not table:
             return Result(defect, proof)
         table = _execution.with_code(workspace, _execution.baseline(workspace, proof, table))
-        started = _execution.cpu_seconds()
+        started = cpu_seconds()
         table = scenario_runs.with_variations(workspace, defect, Context(), proof, table, seed)
-        varied = _execution.cpu_seconds()
+        varied = cpu_seconds()
         table = scenario_runs.with_grids(workspace, defect, Context(), proof, table, seed)
-    # A runner's own processes count once they have ended.
-    return Result(defect, proof, table, varied - started, _execution.cpu_seconds() - varied)
+        return Result(defect, proof, table, varied - started, cpu_seconds() - varied)
 
 
 def is_likely(repository: Repository, defect: Defect) -> bool:

@@ -27,7 +27,7 @@ from builder._syntax.tree import Node
 # The holes of the text that is looked for, and the values of each.
 _SOUGHT_SHAPES = ((4, 4), (7, 7), (4, 4, 4), (5, 5, 5))
 _SAMPLES = 48
-_MOST_CELLS = 100_000
+_MOST_CELLS = 72_000
 _LONGEST_TOKEN = 12
 # Each side of an equality.
 _SIDE_CELLS, _SIDE_HOLES, _SIDE_STATEMENTS = 150, 5, 4

@@ -14,7 +14,7 @@ from builder._scenarios.templates import Design, Template
 from builder._scenarios.variations import Survey, shortest_differing
 
 # For each round: the cells of a grid, and how many grids are tried if there are steps for them.
-_SMALL_ROUNDS = ((81, 96), (192, 48), (400, 32), (640, 24), *3 * [(1_100, 16)], *2 * [(1_600, 12)])
+_SMALL_ROUNDS = ((81, 96), (192, 48), (400, 32), (640, 24), (1_100, 16), (1_100, 16), (1_600, 12))
 _LARGE_ROUNDS = ((2_400, 16), (7_000, 10), (20_000, 5), (50_000, 3))
 # A small round has smaller grids rather than fewer than this many.
 _FEWEST_GRIDS = 5
@@ -24,15 +24,15 @@ _PARENTS = 4
 # The shares of all steps that one round may take: at first, and from this hardness on.
 _LEAST_SHARE, _MOST_SHARE, _PROMISING = 0.035, 0.12, 64
 # The share that goes to running the best forecast.
-_PROBE_SHARE = 0.25
+_PROBE_SHARE = 0.2
 # The share of children whose scenario is changed as well as their values.
 _RELATIVES = 0.2
 # So many grids of each small round are probed.
 _PROBED_GRIDS = 5
 # After the first rounds, a search goes on only while two rounds together gain this much.
 _FIRST_ROUNDS, _LEAST_GAIN = 4, 1.15
-# Siblings lack some values, so a table needs this many times their rung; and no more than this.
-_MARGIN, _SAFE_MARGIN = 1.25, 2.1
+# A probe is run if it is this many times as hard as any grid that shows a whole result.
+_LEAST_LEAD = 1.3
 _SHRINKING_STEPS = 5_000_000
 
 
@@ -103,7 +103,7 @@ class _Search:
 
 
 def _is_stuck(peaks: Sequence[int]) -> bool:
-    return peaks[-1] < max(_LEAST_GAIN * peaks[-3:][0], _PROMISING / 3)
+    return peaks[-1] < max(_LEAST_GAIN * peaks[-3:][0], _PROMISING / 4)
 
 
 def _hardest_first(grids: Sequence[Comparison]) -> list[Comparison]:
@@ -126,16 +126,15 @@ def _best_forecasts(
 def _probed(
     found: Survey, forecasts: Sequence[Forecast], peak: int, steps: float
 ) -> list[Comparison]:
-    """Runs the forecast that reaches the highest rung within the steps, unless a grid has."""
-    reach, chosen = diagram.rung(int(peak / _MARGIN)), None
+    """Runs the hardest forecast that there are steps for, if it is well ahead of every grid."""
+    hardest, chosen = _LEAST_LEAD * peak, None
     for forecast in forecasts:
-        rung = 0
         for kept, size in diagram.prunings(forecast.table):
-            if not rung and diagram.cells(kept) * forecast.steps <= steps:
-                rung = diagram.rung(int(size / _MARGIN))
-            if rung and (rung <= reach or size < _SAFE_MARGIN * rung):
-                if rung > reach:
-                    reach, chosen = rung, forecast.design.keeping(kept)
+            # What cannot reach a high rung is not worth many cells.
+            is_lean = forecast.hardness >= diagram.HIGH_RUNG or size < diagram.HIGH_RUNG
+            if is_lean and diagram.cells(kept) * forecast.steps <= steps:
+                if (hardness := diagram.hardness(diagram.part(forecast.table, kept))) > hardest:
+                    hardest, chosen = hardness, forecast.design.keeping(kept)
                 break
     # The forecast's steps are those of a few cells, and the driver weighs others.
     return found.comparer.compare([chosen], 4 * steps) if chosen else []

@@ -10,13 +10,14 @@ import numpy as np
 
 from builder._scenarios import diagram
 from builder._scenarios.comparisons import Comparison
-from builder._scenarios.diagram import Selection, Truths
+from builder._scenarios.diagram import HIGH_RUNG, Selection, Truths
 
 SIBLINGS = 5
 # From the lowest count to the highest is at most this many, or this share of the lowest.
 SPREAD, SPREAD_SHARE = 8, 0.04
-# From this rung on, a reader should not be able to list the cells that count.
-_LEAST_COUNT, _HIGH_RUNG, _LEAST_HIGH_COUNT = 10, 64, 100
+_LEAST_COUNT = 10
+# On a high rung, a grid is as hard as its rung, or this hard.
+_AMPLE_HARDNESS = 100
 _LEAST_DIFFICULTY = 4
 _MOST_TABLES = 8
 # How many counts of one table may turn out to lie on another rung.
@@ -47,22 +48,33 @@ def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
     best: dict[int, Cut] = {}
 
     def is_open(rung: int) -> bool:
-        return rung not in best or best[rung].looseness > 0.6
+        return rung not in best or (rung < HIGH_RUNG and best[rung].looseness > 0.6)
 
-    for table in dict.fromkeys([*[*tables[:3], *tables[3::4]][:_MOST_TABLES], *tables[-1:]]):
-        rungs = {diagram.rung(table.difficulty >> shift) for shift in range(12)}
-        for kept, size in diagram.prunings(table.table):
-            # A sibling is easier than the table that it is cut from, but seldom by half.
-            near = {diagram.rung(size * 8 // 10), diagram.rung(size * 6 // 10)}
-            for rung in filter(is_open, sorted(near)):
-                for cut in _cuts_of(table, kept, rung, source):
-                    if rung not in best or cut.looseness < best[rung].looseness:
-                        best[rung] = cut
+    def cut(table: Comparison, parts: Iterator[tuple[Selection, int]], rungs: set[int]) -> None:
+        while any(map(is_open, rungs)):
+            kept, size = next(parts, ((), 0))
+            rungs = {rung for rung in rungs if rung <= max(size, 8) and size >= _LEAST_DIFFICULTY}
+            # A sibling is easier than the table that it is cut from, but seldom by more than half.
+            near = {diagram.rung(size * 9 // 10), diagram.rung(size // 2)}
+            for rung in filter(is_open, sorted(near & rungs)):
+                for found in _cuts_of(table, kept, rung, source):
+                    if rung not in best or found.looseness < best[rung].looseness:
+                        best[rung] = found
                     if not is_open(rung):
                         break
-            if size < _LEAST_DIFFICULTY or not any(is_open(r) for r in rungs if r <= max(size, 8)):
-                break
+
+    chosen = dict.fromkeys([*[*tables[:3], *tables[3::4]][:_MOST_TABLES], *tables[-1:]])
+    for table in sorted(chosen, key=lambda each: -each.hardness)[:2]:
+        rungs = {each for each in _rungs(table) if each >= HIGH_RUNG}
+        cut(table, diagram.simplifications(table.table), rungs)
+    for table in chosen:
+        rungs = {each for each in _rungs(table) if each < HIGH_RUNG}
+        cut(table, diagram.prunings(table.table), rungs)
     return [best[each] for each in sorted(best)]
+
+
+def _rungs(table: Comparison) -> set[int]:
+    return {diagram.rung(table.difficulty >> shift) for shift in range(16)}
 
 
 def _cuts_of(
@@ -72,6 +84,8 @@ def _cuts_of(
     if comparison.design.keeping(kept).is_repetitive:
         return
     table = comparison.table[np.ix_(*kept)]
+    if not _is_hard_enough(diagram.part(comparison.table, kept), rung):
+        return
     wide = [axis for axis, size in enumerate(table.shape) if size > 2]
     for number in (2, 3, 1, 4):
         sets = list(combinations(wide, number))
@@ -99,20 +113,20 @@ def _closest(
 ) -> tuple[list[Selection], float] | None:
     counts = _counts(table, choices)
     cells = math.prod(len(axis[0]) for axis in choices)
-    least = _LEAST_COUNT if rung < _HIGH_RUNG else _LEAST_HIGH_COUNT
-    values = [n for n in np.unique(counts).tolist() if least <= n <= cells - least]
+    values = [n for n in np.unique(counts).tolist() if _LEAST_COUNT <= n <= cells - _LEAST_COUNT]
     members: dict[int, Selection] = {}
 
     def is_found(count: int) -> bool:
         if count not in members:
             place = source.choice(np.argwhere(counts == count).tolist())
             kept = tuple(axis[n] for axis, n in zip(choices, place, strict=True))
-            widths = diagram.widths(diagram.part(table, kept))
+            widths = diagram.widths(part := diagram.part(table, kept))
             # A hole that never matters is padding, and a factor that the count must have.
             if (
                 all(widths)
                 and sum(widths) >= _LEAST_DIFFICULTY
                 and diagram.rung(sum(widths)) == rung
+                and _is_hard_enough(part, rung)
             ):
                 members[count] = kept
         return count in members
@@ -129,6 +143,10 @@ def _closest(
             return [members[count] for count in window], _looseness(window)
         values.remove(missed)
     return None
+
+
+def _is_hard_enough(table: Truths, rung: int) -> bool:
+    return rung < HIGH_RUNG or diagram.hardness(table) >= min(rung, _AMPLE_HARDNESS)
 
 
 def _looseness(counts: Sequence[int]) -> float:

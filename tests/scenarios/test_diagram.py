@@ -40,3 +40,20 @@ def test_pruning_gives_up_an_idle_hole_first():
     assert [size for _, size in steps[:4]] == [4, 4, 4, 4]
     assert diagram.part(table, steps[3][0]).shape == (3, 3)
     assert all(diagram.difficulty(diagram.part(table, kept)) == size for kept, size in steps)
+
+
+def test_a_chain_of_conditions_takes_no_sums():
+    holes = np.indices((3, 3, 3, 3))
+    assert diagram.sums((holes > 0).all(0)) == 0
+    assert diagram.sums((holes > 0).any(0)) == 3
+    assert diagram.sums(holes.sum(0) % 3 == 0) == 2 + 6 + 6
+
+
+def test_simplifying_gives_up_a_chain_before_what_is_hard_to_count():
+    source = np.random.default_rng(0)
+    tangled = source.random((3, 3, 3, 3, 3)) < 0.5
+    chain = (np.indices((2,) * 6) == 0).all(0)
+    table = np.multiply.outer(tangled, chain)
+    parts = [(diagram.part(table, kept), size) for kept, size in diagram.simplifications(table)]
+    assert all(diagram.difficulty(part) == size for part, size in parts)
+    assert any(np.array_equal(part, tangled) for part, _ in parts)
