@@ -19,6 +19,8 @@ FIX_LINES = 40
 # A larger commit is not kept for its tests to untangle.
 TANGLED_FILES = 10
 TANGLED_HUNKS = 40
+# The tests vouch for each function of an untangled fix, so it may have more than another.
+UNTANGLED_FUNCTIONS = 6
 
 # One packed file of a corpus or benchmark.
 UNPACKED_BYTES = 10_000_000_000

@@ -24,7 +24,7 @@ DROP_REASONS = {
     "doubtful": "may be a feature, a change of design or a build fix, or hold more than the fix",
     "tangled": "mixes the fix with other changes that cannot be told from it",
 }
-# A fix that is dropped for one of these may lie in a part of its commit.
+# The tests of a fix that is dropped for one of these may still isolate it.
 SEPARABLE = frozenset(
     {"too_many_files", "adds_or_removes_files", "outside_function", "adds_or_removes_functions"}
     | {"too_many_functions", "change_too_large", "doubtful", "tangled"}

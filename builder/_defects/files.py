@@ -31,12 +31,12 @@ class ChangedFile:
         self.change, self._with_constants = change, with_constants
         old, new = (objects.read(blob) if blob else b"" for blob in (change.old_blob, change.blob))
         if old is None or new is None:
-            raise DroppedError("file_too_large", change.path)
+            raise DroppedError("file_too_large", f"{change.path} is missing or too large")
         language = language_of(change.path)
         assert language
         old_text, new_text = language.decode(old), language.decode(new)
         if old_text is None or new_text is None or "\0" in old_text or "\0" in new_text:
-            raise DroppedError("undecodable", change.path)
+            raise DroppedError("undecodable", f"{change.path} cannot be decoded")
         self.language = language_of(change.path, new_text) or language
         self.before = SourceFile(self.language, old_text)
         self.after = SourceFile(self.language, new_text, earlier=self.before)

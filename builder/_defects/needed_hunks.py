@@ -7,9 +7,6 @@ from builder import _limits
 from builder._defects.drops import DroppedError
 from builder._defects.tangled_fix import Chosen, TangledFix
 
-# The tests vouch for each, so a proved fix may change more functions than another.
-_MOST_PARTS = 6
-
 Tests = frozenset[str]
 # The tests that pass with only these hunks applied.
 Passing = Callable[[Chosen], Tests]
@@ -35,7 +32,9 @@ def bugs_in(fix: TangledFix, failing: Tests, passing: Passing) -> Iterator[Bug]:
     """
     everything = Bug(fix.parts, failing).hunks
     if not (failing := failing & passing(everything)):
-        raise DroppedError("outside_function")
+        raise DroppedError(
+            "outside_function", "the tests need a change to a message or to other code"
+        )
     bugs: list[Bug] = []
     for part in fix.parts:
         if tests := failing - passing(everything - part):
@@ -43,13 +42,13 @@ def bugs_in(fix: TangledFix, failing: Tests, passing: Passing) -> Iterator[Bug]:
             bugs = [bug for bug in bugs if bug not in linked]
             bugs.append(_joined([*linked, Bug([part], tests)]))
     if not bugs:
-        raise DroppedError("tangled")
+        raise DroppedError("tangled", "the tests pass without any one function's change")
     if len(bugs) > 1:
         bugs.sort(key=lambda bug: (len(bug.parts), -len(bug.tests)))
         if len((together := _joined(bugs)).parts) <= _limits.FIX_FUNCTIONS:
             bugs.insert(0, together._replace(is_linked=False))
-    if not (small := [bug for bug in bugs if len(bug.parts) <= _MOST_PARTS]):
-        raise DroppedError("too_many_functions")
+    if not (small := [bug for bug in bugs if len(bug.parts) <= _limits.UNTANGLED_FUNCTIONS]):
+        raise DroppedError("too_many_functions", "the tests need changes to too many functions")
     yield from small
 
 
@@ -58,7 +57,7 @@ def fewest_hunks(fix: TangledFix, bug: Bug, passing: Passing) -> Chosen:
     chosen = bug.hunks
     wanted = passing(chosen)
     if not bug.tests <= wanted:
-        raise DroppedError("tangled")
+        raise DroppedError("tangled", "the functions that the tests need are not enough")
     # The last first, since a variable can go only after the lines that use it.
     for hunk in reversed(fix.in_order(chosen)):
         rest = chosen - {hunk}

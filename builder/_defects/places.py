@@ -82,12 +82,12 @@ def place_of(file: ChangedFile, before: Span, after: Span) -> Place | None:
     if site.before == site.after:
         return None
     if before.end - before.start > _limits.FUNCTION_LINES:
-        raise DroppedError("function_too_long", before.symbol)
+        raise DroppedError("function_too_long", f"{before.symbol} is too long")
 
     def mended() -> Fix | None:
         old, new = file.forest.parse(site.before), file.forest.parse(site.after)
         if old is None or new is None or old.unparsed != new.unparsed:
-            raise DroppedError("unparsable", before.symbol)
+            raise DroppedError("unparsable", f"{before.symbol} does not parse")
         return without_cleanup(old, new, file.forest)
 
     fix = file.forest.compare(site.before, site.after, mended)

@@ -41,7 +41,9 @@ def require_one_proved_fix(
     keywords = {word for test in tests for word in re.findall(r"(\w+)=(?!=)", test.text)}
     for place in places:
         if keywords & (_parameters(place.fix.fixed) - _parameters(place.fix.faulty)):
-            raise DroppedError("new_parameter", place.site.symbol)
+            raise DroppedError(
+                "new_parameter", f"the tests use a new parameter of {place.site.symbol}"
+            )
 
 
 def _require_size(places: list[Place], most_edits: int) -> None:
@@ -63,7 +65,7 @@ def require_one_subject(places: list[Place]) -> None:
 def _require_more_than_interface(places: list[Place]) -> None:
     fix = places[0].fix
     if len(places) == 1 and _arity(fix.faulty) != _arity(fix.fixed):
-        raise DroppedError("new_parameter", places[0].site.symbol)
+        raise DroppedError("new_parameter", f"{places[0].site.symbol} gains or loses a parameter")
     edited = [node for c in places[0].changes for node in (*c.old, *c.new)]
     if edited and all(node.within("import") for node in edited):
         raise DroppedError("imports_only")

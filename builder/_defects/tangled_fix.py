@@ -51,9 +51,9 @@ class TangledFix:
         # The hunks of each function or constant that could be at fault.
         self.parts = [part for part in self._parts() if part]
         if not self.parts:
-            raise DroppedError("outside_function")
+            raise DroppedError("outside_function", "no function or constant changes its behaviour")
         if sum(map(len, self.parts)) > _limits.TANGLED_HUNKS:
-            raise DroppedError("change_too_large")
+            raise DroppedError("change_too_large", "it has too many hunks")
 
     def stand_in(self) -> Defect:
         """As much of a defect as is needed to set up the project and find the tests."""

@@ -10,7 +10,6 @@ from builder import _execution
 from builder._defects.drops import DROP_REASONS, DroppedError
 from builder._defects.needed_hunks import Bug, Tests, bugs_in, fewest_hunks
 from builder._defects.tangled_fix import Chosen, TangledFix
-from builder._errors import BuilderError
 from builder._execution import SetupError, Workspace
 from builder._execution.ecosystem import Selection
 from builder._execution.reports import Report
@@ -34,10 +33,6 @@ class Attempt(NamedTuple):
     found: tuple[Defect, Proof, Table | None, Log] | None = None
 
 
-class _StillTangledError(BuilderError):
-    """The tests ran, and do not single out one small fix."""
-
-
 def attempt_setup(recipe: Recipe | None) -> str:
     """Changes whenever the attempt has to be made again."""
     return digest(_VERSION, _execution.VERSION, examination.version(), recipe)
@@ -59,9 +54,7 @@ def untangle(
                 defect, mended = _Search(fix, workspace).run()
             defect = replace(defect, license=defect_license(repository, defect))
     except DroppedError as drop:
-        return Attempt(_in_words(drop))
-    except _StillTangledError as error:
-        return Attempt(str(error))
+        return Attempt(drop.detail or f"the part that the tests need {DROP_REASONS[drop.reason]}")
     except SetupError as error:
         return Attempt(str(error), is_final=False)
     proof, table, log = prove_defect(job(defect))
@@ -72,10 +65,6 @@ def untangle(
     return Attempt("", found=(defect, proof, table, log))
 
 
-def _in_words(drop: DroppedError) -> str:
-    return f"what its tests need {DROP_REASONS[drop.reason]}"
-
-
 class _Search:
     def __init__(self, fix: TangledFix, workspace: Workspace) -> None:
         self._fix, self._workspace = fix, workspace
@@ -83,12 +72,12 @@ class _Search:
 
     def run(self) -> tuple[Defect, Tests]:
         """The defect, and the tests that pass once it alone is mended."""
-        error: Exception = _StillTangledError("no test passes after the fix")
+        error = DroppedError("tangled", "no test passes after the fix")
         for selection in self._workspace.runner.selections():
             passing = partial(self._passing, selection)
             if not (fixed := passing(self._fix.whole)):
                 continue
-            error = _StillTangledError("no test fails before the fix")
+            error = DroppedError("tangled", "no test fails before the fix")
             if failing := fixed - passing(frozenset()):
                 for bug in bugs_in(self._fix, failing, passing):
                     try:
@@ -105,7 +94,7 @@ class _Search:
         # Half of a change can satisfy the new test and break the ones beside it.
         if self._breaks(files, chosen, failing):
             if self._breaks(files, bug.hunks, failing):
-                raise DroppedError("tangled")
+                raise DroppedError("tangled", "the hunks that the new tests need break other tests")
             chosen = fewest_hunks(self._fix, bug, partial(self._passing, files))
             defect = self._fix.defect(chosen, bug.is_linked)
         if not failing <= self._passing(selection, chosen):
