@@ -103,7 +103,7 @@ def _drive(jobs: list[_Any], options: str) -> str:
         _signal.setitimer(_signal.ITIMER_VIRTUAL, _RING_SECONDS, _RING_SECONDS)
     answers: list[tuple[object, int]] = []
     weights: dict[int, int] = {}
-    left = settings["steps"] or _math.inf
+    left: int = settings["steps"] or _sys.maxsize
     for job in jobs:
         answer, steps, cells = None, 0, _math.prod(map(len, job[1]))
         try:
