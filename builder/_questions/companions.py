@@ -118,14 +118,8 @@ def _possible_sets(waiting: Sequence[Entrant]) -> Iterator[tuple[int, tuple[int,
                 four = (first, b, c, d)
                 size = sum(profiles[number].characters for number in four)
                 if size + _OWN_WORDS <= _limits.REVIEW_PROMPT_CHARACTERS:
-                    import os
-
-                    yield (
-                        (abs if os.environ.get("M", "")[1:] else int)(
-                            sum(_cues(*(beside[x][y] for y in four if y != x)) for x in four)
-                        ),
-                        four,
-                    )
+                    cues = (_cues(*(beside[x][y] for y in four if y != x)) for x in four)
+                    yield sum(cues), four
 
 
 def _are_apart(one: Profile, other: Profile) -> bool:
