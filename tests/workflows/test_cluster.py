@@ -2,6 +2,7 @@
 
 import socket
 
+import distributed
 import pytest
 
 import builder
@@ -56,16 +57,20 @@ def test_a_lost_scheduler_ends_the_run_and_the_next_finishes(repos, tmp_path):
 
 
 def test_a_cluster_that_cannot_work_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(_limits, "SCHEDULER_SECONDS", 2)
-
     def assert_refused(address, cause):
         with pytest.raises(builder.BuilderError, match=cause):
             builder.mine(tmp_path, tmp_path / "out", scheduler=address)
 
-    with socket.socket() as deaf:
+    with socket.socket() as deaf, monkeypatch.context() as patch:
+        patch.setattr(_limits, "SCHEDULER_SECONDS", 1)
         deaf.bind(("127.0.0.1", 0))
         assert_refused(f"tcp://127.0.0.1:{deaf.getsockname()[1]}", "Cannot reach")
     assert_refused("pigeon://127.0.0.1", "Cannot reach")
+    # Only the wait for a worker is cut short, since a busy scheduler may be slow to answer.
+    wait = distributed.Client.wait_for_workers
+    monkeypatch.setattr(
+        distributed.Client, "wait_for_workers", lambda client, n, timeout: wait(client, n, 0.1)
+    )
     with running_cluster(tmp_path, workers=0) as cluster:
         assert_refused(cluster.address, "has no workers")
 

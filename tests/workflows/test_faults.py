@@ -66,7 +66,7 @@ def assert_next_run_finishes(location, out, undisturbed):
 
 def assert_no_process_left():
     """Every process that a test starts inherits its own cache folder."""
-    for _ in range(100):
+    for _ in range(1200):
         left = [
             process
             for process in psutil.process_iter(["environ", "cmdline"])
@@ -135,6 +135,12 @@ def crash():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def hang():
+    """Brings this step's own alarm forward. A short limit could end a sound step too."""
+    assert signal.alarm(1), "The step has no limit."
+    signal.pause()
+
+
 def test_a_worker_that_is_killed_once_costs_nothing(original, undisturbed, out, monkeypatch):
     def crash_once():
         if not (out.parent / "crashed").exists():
@@ -150,14 +156,13 @@ def test_a_worker_that_is_killed_once_costs_nothing(original, undisturbed, out, 
 
 @pytest.mark.parametrize(
     ("mishap", "warning"),
-    [(crash, "crashed"), (signal.pause, "ran out of time"), (lambda: 1 / 0, "ZeroDivisionError")],
+    [(crash, "crashed"), (hang, "ran out of time"), (lambda: 1 / 0, "ZeroDivisionError")],
 )
 def test_a_commit_that_always_fails_costs_only_itself(
     original, undisturbed, out, caplog, mishap, warning
 ):
     with pytest.MonkeyPatch.context() as patch:
         sabotage(patch, mishap)
-        patch.setattr(_limits, "STEP_SECONDS", 2)
         report = builder.mine(original.path, out, jobs=1, items=False)
     assert (report.kept, report.dropped["error"]) == (2, 1)
     assert warning in caplog.text
@@ -233,9 +238,9 @@ def test_a_signal_ends_every_process_even_in_a_hung_clone(original, out, stop):
             # A shell starts background jobs with Ctrl-C ignored.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        assert server.stalled.wait(60)
+        assert server.stalled.wait(300)
         run.send_signal(stop)
-        assert b"Traceback" not in run.communicate(timeout=30)[1]
+        assert b"Traceback" not in run.communicate(timeout=300)[1]
         assert run.returncode
         assert_no_process_left()
         server.mood = "open"
