@@ -1,6 +1,7 @@
 """Prints a regression test with what it rests on, and tells how it gets to the faulty code."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -69,12 +70,13 @@ def helpers_of(context: Context, tests: list[RegressionTest], text: str = "") ->
                 names |= _names(each.text)
             else:
                 is_complete = False
-    # One may be found twice, with and without its annotations.
-    texts = {each.text for each in found.values()}
-    shown = (
-        d for _, d in sorted(found.items()) if not any(t.endswith(f"\n{d.text}") for t in texts)
-    )
+    # One may be found twice, with and without its annotations, or within another.
+    shown = (d for _, d in sorted(found.items()) if not _is_within_another(d, found.values()))
     return Helpers(tuple(shown), is_complete)
+
+
+def _is_within_another(helper: Definition, helpers: Iterable[Definition]) -> bool:
+    return any(f"\n{helper.text}\n" in f"{each.text}\n" for each in helpers)
 
 
 def helper_listing(defect: Defect, helpers: Helpers) -> str:

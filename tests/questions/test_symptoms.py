@@ -198,3 +198,27 @@ def test_a_method_of_an_inner_test_class_is_no_helper_of_the_outer():
     inner = "class TestAll:\n    class Inner:\n        def make(self):\n            return None\n"
     test = "    def test_ten(self):\n        assert self.make().fee(10) == 0"
     assert "return None" not in case_with(test, inner).symptom.text
+
+
+def test_a_double_in_go_is_shown_with_its_methods():
+    code = "package till\n\nfunc Free(c Counter) bool {\n\treturn c.Count() > 10\n}\n"
+    doubles = "package till\n\n" + "".join(
+        f"type {name} struct{{}}\n\nfunc (c *{name}) Count() int {{\n\treturn {count}\n}}\n\n"
+        for name, count in (("ten", 10), ("nine", 9))
+    )
+    test = "func TestFree(t *testing.T) {\n\tif !Free(&ten{}) {\n\t\tt.Fail()\n\t}\n}\n"
+    files = {"others": {"till_test.go": doubles}, "added": {"till_test.go": doubles + test}}
+    text = case_of(code, *FIX, path="till.go", **files).symptom.text
+    assert "return 10" in text
+    assert "nine" not in text
+
+
+def test_a_helper_within_another_is_shown_once():
+    code = "class Till {\n  boolean free(Counter c) {\n    return c.count() > 10;\n  }\n}\n"
+    double = (
+        "  Counter ten = new Counter() {\n    int count() {\n      return 5 + 5;\n    }\n  };\n"
+    )
+    test = "  @Test\n  void isFree() {\n    assertTrue(new Till().free(ten));\n  }\n"
+    path, suite = "src/test/TillTest.java", f"class TillTest {{\n{double}\n%s}}\n"
+    files = {"others": {path: suite % ""}, "added": {path: suite % test}}
+    assert case_of(code, *FIX, path="Till.java", **files).symptom.text.count("5+5") == 1

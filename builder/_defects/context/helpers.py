@@ -30,6 +30,7 @@ _PROVIDER = re.compile(
 _CALLED = re.compile(r"(?:(?:self|this|static)(?:\.|->|::)|(?<![\w.>:]))(\w++)(?=!?[(<])")
 _ATTRIBUTE = re.compile(r"\s*(?:#\[|//)")
 _CASE = re.compile(r"\s*#\[(?:test_)?case\b")
+_DECLARES_TYPE = re.compile(r"\s*(?:type|struct)\b")
 _HEADING_LINES = 6
 
 
@@ -68,6 +69,9 @@ class _Search:
                 if name not in tried and len(found) <= _MOST_HELPERS:
                     tried.add(name)
                     found += nearby.get(name) or self._function(name, own, definition.text)
+                    for span in self._methods(name, nearby.get(name, [])):
+                        tried.add(span.name)
+                        found += [self._definition(test.path, name, span.start, file.text_of(span))]
         yield from found
 
     def _definition(
@@ -122,6 +126,13 @@ class _Search:
                 for name in names:
                     found.setdefault(name, [self._definition(path, name, number, text)])
         return found
+
+    def _methods(self, name: str, declarations: list[Definition]) -> list[Span]:
+        """In Go and Rust, what a test double does stands outside its declaration."""
+        if not any(_DECLARES_TYPE.match(each.text) for each in declarations):
+            return []
+        spans = self._file.functions_at(range(len(self._file.lines)))
+        return [span for span in spans if owner_of(span.symbol).rpartition(".")[2] == name]
 
     def _function(self, name: str, test: Span, user: str) -> list[Definition]:
         file, path = self._file, self._test.path
