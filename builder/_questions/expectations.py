@@ -11,7 +11,8 @@ from builder._syntax.lines import line_hunks
 
 # Names of several words, and numbers of several digits.
 _RARE_TERM = re.compile(r"\b(?:\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*|\d{2,}|0x\w+)\b")
-_QUOTED_SIGN = re.compile(r"""["'`]([^\w\s]{1,3})["'`]""")
+# A sign in quotes, or a piece of code that is more than a name.
+_QUOTATION = re.compile(r"""["'`]([^\w\s]{1,3})["'`]|`(\w*[^\w`][^`]+)`""")
 _SHARED_WORDS = 2
 
 
@@ -73,5 +74,5 @@ def _changed_code(case: Case) -> str:
 
 
 def _quotes(sentence: str, code: str) -> bool:
-    has_sign = any(sign in code for sign in _QUOTED_SIGN.findall(sentence))
-    return has_sign or not _rare_terms(code).isdisjoint(_rare_terms(sentence))
+    is_quoted = any("".join(each) in code for each in _QUOTATION.findall(sentence))
+    return is_quoted or not _rare_terms(code).isdisjoint(_rare_terms(sentence))

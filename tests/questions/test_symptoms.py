@@ -4,6 +4,7 @@ import pytest
 
 from builder._questions import build_items
 from builder._questions.case import open_case
+from builder._questions.expectations import expectation_of
 from builder._questions.symptoms import singled_out
 from builder._records import CaseResult, Proof
 from builder._records.runs import Mutant, Outcome, Replacement, Run, Scenario, Table
@@ -128,8 +129,9 @@ def test_detect_shows_all_that_stands_between_the_test_and_the_answer():
             "assert Till(1).fee(0) == 0",
             ("if count", "if not count:\n            return 0\n        if count"),
         ),
+        ("assert Till(1).fee(0) == 0", ("count * RATE", "count * daily_rate")),
     ],
-    ids=["no way to the fault", "a number to search for", "unseen state", "twice the guards"],
+    ids=["no way", "a number to search for", "unseen state", "twice the guards", "unseen name"],
 )
 def test_detect_is_not_asked_if_it_cannot_be_worked_out_or_needs_no_thought(test, fix):
     assert not detects(f"def test_it():\n    {test}\n", fix)
@@ -221,4 +223,22 @@ def test_a_helper_within_another_is_shown_once():
     test = "  @Test\n  void isFree() {\n    assertTrue(new Till().free(ten));\n  }\n"
     path, suite = "src/test/TillTest.java", f"class TillTest {{\n{double}\n%s}}\n"
     files = {"others": {path: suite % ""}, "added": {path: suite % test}}
-    assert case_of(code, *FIX, path="Till.java", **files).symptom.text.count("5+5") == 1
+    assert case_of(code, *FIX, path="Till.java", **files).symptom.text.count("5 + 5") == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "is_asked"), [("max", True), ("scale_up", False), ("zlib.crc32", False)]
+)
+def test_detect_needs_to_know_what_the_changed_statement_calls(call, is_asked):
+    code = f"def fee(count):\n    extra = 2\n    return {call}(count, 1) + extra\n"
+    test = {PATH: "def test_it():\n    assert fee(3) == 1\n"}
+    items = build_items(*mined(code, "+ extra", "- extra", added=test), None, 0)
+    assert any(item.task == "detect" for item in items) == is_asked
+
+
+def test_a_report_that_quotes_the_faulty_code_is_cut():
+    message = "Fix the fee\n\nTen items were wrongly charged, as `count > 10` was false."
+    test = {PATH: "def test_it():\n    assert Till(1).fee(10) == 0\n"}
+    case = case_of(CODE, *FIX, added=test, message=message)
+    assert "count > 10" in case.defect.symptom
+    assert "count > 10" not in expectation_of(case).report

@@ -10,7 +10,8 @@ from builder._syntax.outline import SourceFile, Span
 MOST_LINES = 120
 _LONGEST_LINE = 400
 _DECLARES = re.compile(
-    r"\s*(?:(?:export )?(?:class|struct|type|# *define) +(\w+)|(?:let!?|subject)\(:(\w+)\)"
+    r"\s*(?:(?:(?:export|pub|public|private|static|final|sealed) )*"
+    r"(?:class|struct|type|# *define) +(\w+)|(?:let!?|subject)\(:(\w+)\)"
     # In Go, a type follows the name.
     r"|(?:var |const |(?<=\t)(?!var |const |let ))(\w+) +[\w.*\[\]]+ += (?!.*;)"
     r"|(?:pub\(\w+\) )?(?:[\w<>\[\],.?*&]+ +)*?[$*]?(\w+)(?:\[\])?(?: *:[^=]+)? *:?=(?![=>]))"

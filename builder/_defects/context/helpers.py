@@ -63,7 +63,7 @@ class _Search:
         found = [self._definition(test.path, own.name, own.start, file.text_of(own), "test")]
         found += [*self._providers(own), *self._cases(own)]
         nearby = self._declarations_around(own)
-        tried = {own.name}
+        tried = {own.name, "_"}
         for definition in found:
             for name in _NAME.findall(_STRING.sub("", definition.text)):
                 if name not in tried and len(found) <= _MOST_HELPERS:

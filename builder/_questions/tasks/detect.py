@@ -21,6 +21,9 @@ _CHOICES = ("Yes, this version has the bug.", "No, in this version it is fixed."
 _PRECAUTIONS = ("branch", "conditional", "handler", "throw")
 _REACHED_CHARACTERS = 8000
 _PROJECT_NAME = re.compile(r"^_|^[A-Z][A-Z_\d]{2,}$")
+_SEVERAL_WORDS = re.compile(r"^[a-z]\w*(?:[A-Z]|_[a-z])")
+# Nobody works these out by reading.
+_DIGEST = re.compile(r"(?i)\b(?:md5|sha\d+|crc\d*|\w*digest)\b")
 
 # The definitions that stand beside the faulty version, and beside the fixed one.
 _Shown = tuple[list[Definition], list[Definition]]
@@ -35,6 +38,8 @@ def drafts(case: Case) -> Iterator[Draft]:
         return
     shown = _reached(case) or _likely_reached(case)
     if shown is None or not _shows_what_differs(case, shown):
+        return
+    if not symptom.failing and _rests_on_something_unseen(case, shown):
         return
     base = case.random("detect").randrange(2)
 
@@ -136,3 +141,21 @@ def _is_of_project(function: Function, other: Function, name: Node, known: set[s
         return False
     is_own = name.has("member.name") and not usage_at(function, name).is_foreign
     return is_own or bool(_PROJECT_NAME.search(name.text))
+
+
+def _rests_on_something_unseen(case: Case, shown: _Shown) -> bool:
+    """Whether the changed statements take a digest, or use a name that nothing shown explains.
+
+    Few built-in names have several words.
+    """
+    at_hand = {each.name for definitions in shown for each in definitions}
+    for place in case.places:
+        known = set(tokens(place.faulty.text))
+        scopes = scopes_of(place.fixed)
+        for name in place.fixed.find("name"):
+            is_called = name.has("call.name") and name.text in place.changed_tokens
+            is_free = not name.has("member.name") and not scopes.resolve(name)
+            is_needed = is_free and (is_called or name.text not in known)
+            if is_needed and name.text not in at_hand and _SEVERAL_WORDS.match(name.text):
+                return True
+    return any(_DIGEST.search(" ".join(place.changed_tokens)) for place in case.places)

@@ -52,9 +52,9 @@ def _twin_set(
         introduction=(
             f"Each of these four {language} functions once had a bug, and is followed by a test or"
             " a report of that bug. Three are shown as they were after its fix, and one as it was"
-            " before. Any other flaw that they may have does not count."
+            " before. A fix need not be perfect, and no other flaw counts."
         ),
-        ask="Which function still has the bug that its test or report is about?",
+        ask="Going by its test or report, which function has not had its fix yet?",
         choices=tuple(headings[number] for number in order),
         twins=tuple(map(twin, range(len(defects)))),
         is_ordered=True,
