@@ -25,7 +25,12 @@ def measure(location: str, store: Path, options: argparse.Namespace) -> list[Ver
             mine([location], store, since=options.since, jobs=options.jobs, items=False)
         asked = {name: getattr(options, name) for name in ("limit", "retry", "jobs")}
         verify(store, proofs_only=True, progress=progress, **asked)
-    tested = [each for each in verdicts(store) if is_tested(each.defect)]
+    # An untangled fix is a defect only if it was proved, so it would flatter the share.
+    tested = [
+        each
+        for each in verdicts(store)
+        if is_tested(each.defect) and "untangled" not in each.defect.evidence
+    ]
     tested.sort(key=lambda each: (each.defect.fixed_at, each.defect.id), reverse=True)
     return tested[: options.limit]
 

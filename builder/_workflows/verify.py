@@ -45,7 +45,7 @@ def verify(
 ) -> Verification:
     """Each result is saved as soon as it is made, so a run that is stopped loses little.
 
-    `retry` runs again what was not proved. `proofs_only` leaves tables and items as they are.
+    `retry` runs again what was not proved. `proofs_only` leaves out all the later steps.
     """
     first_second = dates.window(since, None)[0]
     progress = progress or Progress()
@@ -66,7 +66,7 @@ def verify(
             chosen = chosen_defects(store, first_second, repos, limit)
             tangled = chosen_tangles(store, chosen, first_second, repos, limit)
             run = Verifier(store, chosen, recipes or {}, minutes, progress)
-            run.work(workers, None if proofs_only else plan, tangled, retry)
+            run.work(workers, None if proofs_only else plan, [] if proofs_only else tangled, retry)
             if not proofs_only:
                 report = rebuild_items(store, workers=workers, progress=progress)
             return run.outcome(report.items)

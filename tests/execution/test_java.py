@@ -118,6 +118,13 @@ json = ["json-core", "json-yaml"]
         ("api(libs.json.core) { exclude 'x:y:1' }", ["j:core:2.1"]),
         ("api(libs.bundles.json)", ["j:core:2.1", "j:yaml:2.2"]),
         ("api(platform(libs.unit.bom))\napi 'u.v.w:a'\napi 'x:y'", ["u.v.w:a", "u.v:bom:5:bom"]),
+        ('mapOf("b-c" to "4")\napi("a:b:${deps["b-c"]}")', ["a:b:4"]),
+        ('val v: String = "5"\napi(group = "a", name = "b", version = v)', ["a:b:5"]),
+        ('api("a", "b", "6")\napi("c", "d", shared)', ["a:b:6", "c:d:7"]),
+        ("libs = [b: 'a:b:1', t: [\n'c:d:2',\n'e:f:3']]\napi libs.t // libs.b", ["c:d:2", "e:f:3"]),
+        ("dependencies { api 'a:b:' + shared; api(\n'c:d:1'\n) }", ["a:b:7", "c:d:1"]),
+        ('api("a:b:${libs.versions.json.get()}")', ["a:b:2.1"]),
+        ('add("api", libs.findLibrary("json-core").get())', ["j:core:2.1"]),
         ("api 'a:b:$unknown'\napi libs.absent\napi '<a>:b:1'", []),
     ],
 )
@@ -126,6 +133,26 @@ def test_the_libraries_that_gradles_scripts_name(tmp_path, script, libraries):
     files = {"gradle/libs.versions.toml": CATALOG, "gradle.properties": "shared=7\n"}
     checkout.switch({path: t.encode() for path, t in (files | {"a/build.gradle": script}).items()})
     assert Scripts(checkout, "").libraries(["a"]) == libraries
+
+
+def test_a_gradle_module_needs_the_java_of_the_scripts_that_it_leads_to(tmp_path):
+    files = {
+        "a/build.gradle": "plugins { id 'shop.library' }\nif (JavaVersion.VERSION_24) {}",
+        "b/build.gradle": "options.release = 21\njavadoc { JavaLanguageVersion.of(25) }",
+        "buildSrc/shop.library.gradle": "plugins { id 'shop.base' }",
+        "buildSrc/shop.base.gradle": "sourceCompatibility = '11'",
+    }
+    (checkout := Checkout(tmp_path)).switch({path: text.encode() for path, text in files.items()})
+    scripts = Scripts(checkout, "")
+    assert [scripts.release(modules) for modules in (["a"], ["a", "b"], [])] == [11, 21, 0]
+
+
+def test_a_gradle_module_may_use_the_tests_of_another(tmp_path):
+    script = "api project(':b')\ntestImplementation project(':c').sourceSets.test.output"
+    files = {"a/build.gradle": script.encode(), "b/build.gradle": b"", "c/build.gradle": b""}
+    (checkout := Checkout(tmp_path)).switch(files)
+    scripts = Scripts(checkout, "")
+    assert (scripts.siblings("a"), scripts.shared_tests("a")) == (["b", "c"], ["c"])
 
 
 def test_the_jdk_is_the_newest_that_is_asked_for_outside_profiles():

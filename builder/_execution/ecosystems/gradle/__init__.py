@@ -34,12 +34,13 @@ def set_up(project: Project) -> Runner:
     root = (checkout.nearest(source, *NAMES) if root is None else root) or ""
     scripts, selections = Scripts(checkout, root), sources.selections(project)
     files = [path for selection in selections[:3] for path in selection.files]
+    release = scripts.release({layout.module_of(path) for path in (source, *files)})
     try:
         plain = partial(_without_gradle, project, scripts, selections, files)
-        return with_jdk(project, max(8, scripts.release), plain)
+        return with_jdk(project, max(8, release), plain)
     except SetupError as first:
         try:
-            build = command.build(project, root or ".", files, scripts.release)
+            build = command.build(project, root or ".", files, release)
         except InstallError as error:
             output = f"{error.output}\nWithout Gradle, {first}"
             raise InstallError(error.detail, output) from error

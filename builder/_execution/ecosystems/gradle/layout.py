@@ -17,8 +17,8 @@ _APART = ("main", "jmh", "benchmark", "benchmarks", "examples")
 
 def build(project: Project, scripts: Scripts, files: Sequence[str], jdk: Jdk) -> Build:
     """Nothing is compiled yet. All the modules that these tests need share one class path."""
-    tested = list(dict.fromkeys(map(_module_of, files)))
-    modules = list(_in_order(scripts, [_module_of(project.sources[0]), *tested], set()))
+    tested = list(dict.fromkeys(map(module_of, files)))
+    modules = list(_in_order(scripts, [module_of(project.sources[0]), *tested], set()))
     sets = _source_sets(project, modules)
     if not any(project.sources[0] in sets.get((each, "main"), ()) for each in modules):
         raise InstallError("the faulty file is not in src/main/java")
@@ -45,10 +45,11 @@ def build(project: Project, scripts: Scripts, files: Sequence[str], jdk: Jdk) ->
             classpath.append(main[-1].output)
     suites = []
     for module in tested:
+        owners = (module, *scripts.shared_tests(module))
         used = [
             (each, name)
             for each, name in sets
-            if name == "testFixtures" or (each == module and name not in _APART)
+            if name == "testFixtures" or (each in owners and name not in _APART)
         ]
         resources = [join(ROOT, each, "src", name, "resources") for each, name in used]
         paths = [path for key in used for path in sets[key]]
@@ -62,7 +63,7 @@ def build(project: Project, scripts: Scripts, files: Sequence[str], jdk: Jdk) ->
     return Build(jdk, view, main, suites, maven.libraries)
 
 
-def _module_of(path: str) -> str:
+def module_of(path: str) -> str:
     return f"/{path}".partition("/src/")[0].lstrip("/")
 
 
@@ -81,6 +82,6 @@ def _source_sets(project: Project, modules: Sequence[str]) -> dict[tuple[str, st
     for path in project.checkout.paths():
         if path.endswith(".java") and not path.endswith("module-info.java"):
             name, _, rest = f"/{path}".partition("/src/")[2].partition("/")
-            if rest.startswith("java/") and _module_of(path) in modules:
-                sets.setdefault((_module_of(path), name), []).append(path)
+            if rest.startswith("java/") and module_of(path) in modules:
+                sets.setdefault((module_of(path), name), []).append(path)
     return sets

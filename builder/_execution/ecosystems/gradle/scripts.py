@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from posixpath import join
 from typing import Any
@@ -12,14 +12,24 @@ from builder._execution.ecosystems.compiled import version_numbers
 
 NAMES = ("build.gradle", "build.gradle.kts")
 _RELEASE = re.compile(
-    r"(?:JavaLanguageVersion\.of\(|VERSION_(?:1_)?|release(?:\.set\(| *= *))(\d+)"
+    r"(?:(?:= *|Compatibility +)JavaVersion\.VERSION_(?:1_)?|release(?:\.set\(| *= *)"
+    r"""|(?:source|target)Compatibility *= *["']?(?:1\.)?)(\d+)"""
 )
+_TOOLCHAIN = re.compile(r"JavaLanguageVersion\.of\((\d+)")
 _DEPENDENCY = re.compile(
-    r"""(?m)^[ \t]*["']?(?!jmh)(\w*(?:[iI]mplementation|[aA]pi|[cC]ompile(?:Only)?|[rR]untimeOnly"""
-    r"""|[aA]nnotationProcessor))["']?[ (](.*(?:(?<=,)\n.*)*)"""
+    r"""(?m)(?:^|[{;])[ \t]*(?:add\()?["']?(?!jmh)"""
+    r"(\w*(?:[iI]mplementation|[aA]pi|(?:[cC]ompile|[rR]untime)(?:Only)?|[aA]nnotationProcessor))"
+    r"""["']?,?[ (](?=([^;\n]*(?:(?<=[,(\[])\n.*)*))"""
 )
 _SIBLING = re.compile(r"""project\((?:path *[:=] *)?["']([\w:.-]+)|projects\.([\w.]+)""")
-_CONSTANT = re.compile(r"""(\w+)["']?\]? *(?:[=:]|by extra\() *["']([^"'\n]+)["']""")
+_CONSTANT = re.compile(
+    r"""([\w.-]+)["']?\]?(?: *: *String\??)? *(?:[=:,]|to |by extra[ ({]+) *["']([^"'\n]+)["']"""
+)
+_LIST = re.compile(r"""(\w+) *[=:] *(?:\[|listOf\()((?:\s*["'][^"'\n]+:[^"'\n]+["'],?)+)""")
+# A part of a coordinate: a string, or the name of a version.
+_PART = r"""(["'][^"']*["']|[\w.]+(?:\[[^]]*\]|\([^)]*\))?)"""
+_STRING = re.compile(r"""["']([^"']+:[^"']+)["']""")
+_BUILD_CODE = re.compile(r"(^|/)(buildSrc|build-logic)/.*\.(kt|groovy|java)$")
 _COORDINATE = re.compile(r"[\w.-]+:[\w.-]+(:\w[\w.-]*(:[\w-]+)?)?")
 _MODULE_ACCESS = re.compile(r"""--add-(opens|exports)[="', ]+([\w.]+/[\w.]+=ALL-UNNAMED)""")
 
@@ -29,23 +39,45 @@ class Scripts:
         """`root` is the folder of the settings, and "" at the top."""
         self._checkout, self._root = checkout, root
         paths = [path for path in checkout.paths() if path.endswith((".gradle", ".gradle.kts"))]
-        self._texts = {path: re.sub(r"(?m)^\s*//.*", "", checkout.text(path)) for path in paths}
+        self._texts = {path: re.sub(r"(?<![:/])//.*", "", checkout.text(path)) for path in paths}
         whole = "\n".join(self._texts.values())
-        self.release = max(map(int, _RELEASE.findall(whole)), default=0)
         properties = checkout.text(join(root, "gradle.properties"))
-        pairs = _CONSTANT.findall(whole) + re.findall(r"(?m)^(\w+) *= *(\S+)", properties)
-        # One name often serves both a version and the library that has it.
-        self._versions = {name: value for name, value in pairs if value[0].isdigit()}
-        self._libraries = {name: value for name, value in pairs if ":" in value}
         self._catalog: dict[str, Any] = {}
         with suppress(tomllib.TOMLDecodeError, RecursionError):
             self._catalog = tomllib.loads(checkout.text(join(root, "gradle/libs.versions.toml")))
+        # Versions and libraries may also be constants in the code of the build's own plugins.
+        code = [checkout.text(p) for p in checkout.paths() if _BUILD_CODE.search(p)]
+        pairs = _CONSTANT.findall("\n".join([*code, whole]))
+        pairs += re.findall(r"(?m)^([\w.-]+) *= *(\S+)", properties)
+        # One name often serves both a version and the library that has it.
+        self._versions = {
+            _letters(re.sub(r"^(project\.|rootProject\.)?ext\.", "", name)): value
+            for name, value in pairs
+            if value[0].isdigit()
+        }
+        self._libraries = {n.rpartition(".")[2]: [value] for n, value in pairs if ":" in value}
+        self._libraries |= {name: _STRING.findall(items) for name, items in _LIST.findall(whole)}
+
+    def release(self, modules: Iterable[str]) -> int:
+        """The Java that these modules are written in. A toolchain may serve only one task."""
+        text = "\n".join(map(self._applied, modules))
+        toolchain = min(map(int, _TOOLCHAIN.findall(text)), default=0)
+        return max(map(int, _RELEASE.findall(text)), default=toolchain)
 
     def siblings(self, module: str) -> list[str]:
         """The folders of the modules that this one names as dependencies."""
+        return self._folders(rest for _, rest in _DEPENDENCY.findall(self._own(module)))
+
+    def shared_tests(self, module: str) -> list[str]:
+        """Those of the siblings whose tests this one's tests use."""
+        lines = [rest for _, rest in _DEPENDENCY.findall(self._own(module))]
+        return self._folders(
+            each for each in lines if re.search(r"\.test\.output|onfiguration", each)
+        )
+
+    def _folders(self, declarations: Iterable[str]) -> list[str]:
         folders = {path.rpartition("/")[0] for path in self._texts if path.endswith(NAMES)}
-        lines = " ".join(rest for _, rest in _DEPENDENCY.findall(self._own(module)))
-        named = _SIBLING.findall(lines)
+        named = _SIBLING.findall(" ".join(declarations))
         ends = {_letters(re.split("[:.]", path or accessor)[-1]) for path, accessor in named}
         return sorted(each for each in folders if _letters(each.rpartition("/")[2]) in ends)
 
@@ -81,31 +113,52 @@ class Scripts:
         return "\n".join(self._texts.get(join(module, name), "") for name in NAMES)
 
     def _applied(self, module: str) -> str:
-        """With the root's script, and the plugins and scripts that either names."""
-        own = f"{self._own(module)}\n{self._own(self._root)}"
-        stems = {path: path.rpartition("/")[2].partition(".gradle")[0] for path in self._texts}
-        shared = [p for p, stem in stems.items() if not p.endswith(NAMES) and stem in own]
-        return "\n".join([own, *(self._texts[path] for path in shared)])
+        """With the root's script, and the plugins and scripts that these lead to."""
+        text = f"{self._own(module)}\n{self._own(self._root)}"
+        others = [path for path in self._texts if path.rpartition("/")[2] not in NAMES]
+        stems = {path: path.rpartition("/")[2].partition(".gradle")[0] for path in others}
+        while named := [path for path, stem in stems.items() if stem in text]:
+            text += "".join(f"\n{self._texts[path]}" for path in named)
+            stems = {path: stem for path, stem in stems.items() if path not in named}
+        return text
 
     def _coordinates(self, text: str) -> Iterator[str]:
         """Those of one declaration, in any of the usual spellings."""
         text = self._filled(text).partition("{")[0]
-        parts = dict(re.findall(r"""(group|name|version) *[:=] *["']([^"']+)""", text))
-        if parts.keys() >= {"group", "name"}:
-            yield ":".join(parts.get(key, "") for key in ("group", "name", "version")).rstrip(":")
-        yield from re.findall(r"""["']([^"']+:[^"']+)["']""", text)
+        named = dict(re.findall(rf"""\b(group|name|version)["']? *[:=] *{_PART}""", text))
+        listed = re.match(rf"""\s*(["'][\w.-]+["']), *(["'][\w.-]+["'])(?:, *{_PART})?""", text)
+        if named.keys() >= {"group", "name"}:
+            yield self._joined(named["group"], named["name"], named.get("version"))
+        elif listed:
+            yield self._joined(*listed.groups())
+        yield from _STRING.findall(re.sub(r"""["'] *\+ *([\w.]+)""", self._appended, text))
         for is_bundle, alias in re.findall(r"\blibs\.(bundles\.)?([\w.]+)", text):
-            aliases = self._entry("bundles", alias) if is_bundle else [alias]
+            aliases = self._entry("bundles", alias) if is_bundle else [alias.removesuffix(".get")]
             yield from map(self._from_catalog, aliases if isinstance(aliases, list) else ())
-        for name in re.findall(r"(?<![\w.])(?!libs\.)(?:\w+\.)*(\w+)", re.sub("[\"'].*", "", text)):
-            yield self._filled(self._libraries.get(name, ""))
+        for alias in re.findall(r"""findLibrary\(["']([\w.-]+)""", text):
+            yield self._from_catalog(alias)
+        names = re.findall(r"""\[["'](\w+)["']\]""", text)
+        names += re.findall(r"(?<![\w.])(?:\w+\.)*(\w+)", re.sub("[\"'].*", "", text))
+        for name in names:
+            yield from map(self._filled, self._libraries.get(name, ()))
+
+    def _joined(self, *parts: str | None) -> str:
+        values = (p.strip("\"'") if p[0] in "\"'" else self._version(p) for p in parts if p)
+        return ":".join(values)
+
+    def _appended(self, found: re.Match[str]) -> str:
+        return f"{self._version(found[1])}'"
 
     def _filled(self, text: str) -> str:
-        def value(found: re.Match[str]) -> str:
-            names = re.findall(r"\w+", found[0])
-            return next((self._versions[n] for n in reversed(names) if n in self._versions), "?")
+        return re.sub(r"\$\{[^}]*\}|\$\w+(\.\w+)*", lambda found: self._version(found[0]), text)
 
-        return re.sub(r"\$\{[^}]*\}|\$\w+(\.\w+)*", value, text)
+    def _version(self, expression: str) -> str:
+        """The value of the longest name in it that has one, such as `b-c` in `a["b-c"].get()`."""
+        words = [word for word in re.findall(r"\w+", expression) if word != "get"]
+        if words[:2] == ["libs", "versions"]:
+            return _plain(self._entry("versions", "".join(words[2:]))) or "?"
+        names = (_letters("".join(words[start:])) for start in range(len(words)))
+        return next((self._versions[name] for name in names if name in self._versions), "?")
 
     def _from_catalog(self, alias: object) -> str:
         entry = self._entry("libraries", str(alias))
@@ -114,17 +167,20 @@ class Scripts:
         version = entry.get("version", "")
         if isinstance(version, dict) and "ref" in version:
             version = self._entry("versions", str(version["ref"]))
-        if isinstance(version, dict):
-            version = next(
-                (version[k] for k in ("prefer", "require", "strictly") if k in version), ""
-            )
         module = entry.get("module") or f"{entry.get('group')}:{entry.get('name')}"
-        return f"{module}:{version}".rstrip(":")
+        return f"{module}:{_plain(version)}".rstrip(":")
 
     def _entry(self, section: str, alias: str) -> Any:
         entries = self._catalog.get(section)
         pairs = entries.items() if isinstance(entries, dict) else ()
         return next((entry for name, entry in pairs if _letters(name) == _letters(alias)), "")
+
+
+def _plain(version: object) -> str:
+    """A catalog may give a version as a table of constraints."""
+    if not isinstance(version, dict):
+        return str(version)
+    return next((str(version[k]) for k in ("prefer", "require", "strictly") if k in version), "")
 
 
 def _letters(name: str) -> str:
