@@ -74,6 +74,13 @@ def gives_away(clues: Sequence[str], options: Sequence[Sequence[str]]) -> bool:
     return any(n in pointed_at(terms(clue) - common, texts) for n, (clue, texts) in pairs)
 
 
+def leads_there_alone(clues: Sequence[str], options: Sequence[Sequence[str]]) -> bool:
+    """The same for longer texts, of which many have some term: no other may be pointed at."""
+    common = frozenset.intersection(*map(terms, clues))
+    pairs = enumerate(zip(clues, options, strict=True))
+    return any(pointed_at(terms(clue) - common, texts) == {n} for n, (clue, texts) in pairs)
+
+
 def is_lopsided(clues: Sequence[str], options: Sequence[Sequence[str]]) -> bool:
     """Whether, in some twin, the right option is the only one to share a term with the clue."""
     pairs = enumerate(zip(clues, options, strict=True))

@@ -3,7 +3,7 @@
 Line numbers would not do, since a fault may add or lack lines, and options must stay the same.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,6 +11,8 @@ from builder._mutants import only_declares
 from builder._questions import printing
 from builder._questions.case import Case
 from builder._questions.results import Result, Results, results_of
+from builder._questions.selection import NEARBY, Rules, body, twin_set
+from builder._questions.twin_set import TwinSet
 from builder._questions.view import View
 from builder._records import Definition, Edit
 from builder._syntax.changes import Change, changes, copy_inside
@@ -82,44 +84,55 @@ class Marks:
             return self._are_apart(self.fault(one), self.fault(other))
         return not one.function.overlaps(other.function.path, other.function.lines)
 
-    def flaws(self, results: Results, chosen: Sequence[Result]) -> float:
-        """Marks in one function are best: only `trace` is about the way from one to the next."""
-        return _FOR_A_FUNCTION_MORE * (len({each.function for each in chosen}) - 1)
+    def rules(self, task: str) -> Rules:
+        return Rules(
+            task=task,
+            candidates=self.candidates,
+            option=lambda results, own, each: self.lines(own, each, 0),
+            surroundings=(lambda results, own, each: self.lines(own, each, NEARBY), body),
+            agree=self.are_apart,
+            # Marks in one function are best: only `trace` is about the way from one to the next.
+            flaws=lambda _, chosen: _FOR_A_FUNCTION_MORE * (len({e.function for e in chosen}) - 1),
+        )
 
-    def line(self, results: Results, own: Result, other: Result) -> str:
-        """The line that is marked for `other`, in the twin of `own`."""
-        is_own = self.is_at_one_line(own, other)
-        fault = self.fault(own if is_own else other)
-        return (
-            fault.faulty.lines[fault.own_line] if is_own else fault.fixed.lines[fault.line]
-        ).strip()
+    def lines(self, own: Result, other: Result, reach: int) -> str:
+        """The line that is marked for `other`, and some on each side, in the twin of `own`."""
+        fault = self.fault(other)
+        lines, line = fault.fixed.lines, fault.line
+        if own.function == other.function:
+            lines, line = self.fault(own).faulty.lines, self.fault(own).moved(line)
+        return "\n".join(each.strip() for each in lines[max(line - reach, 0) : line + reach + 1])
 
     def _place(self, result: Result) -> tuple[str, int, int]:
         return result.function.path, result.function.start_line, self.fault(result).line
 
-    def numbers(self, chosen: Sequence[Result]) -> list[int]:
+    def _numbers(self, chosen: Sequence[Result]) -> list[int]:
         """Marks count from the top. Faults on one line share theirs."""
         places = sorted({*map(self._place, chosen)})
         return [places.index(self._place(each)) + 1 for each in chosen]
 
-    def code(
-        self, view: View, results: Results, chosen: Sequence[Result]
-    ) -> Callable[[Result], str]:
-        """What each twin shows."""
+    def twin_set(
+        self, task: str, ask: str, results: Results, options: dict[Result, str], view: View
+    ) -> TwinSet:
+        """Each option has a field for its marked line."""
+        chosen = [*options]
         functions = [*dict.fromkeys(each.function for each in sorted(chosen, key=self._place))]
         reference = results.reference(view, chosen, functions)
 
-        def of_twin(own: Result) -> str:
+        def code(own: Result) -> str:
             listings = [self._listing(view, each, own, chosen) for each in functions]
             return "\n\n".join(filter(None, [*listings, reference(own)]))
 
-        return of_twin
+        numbered = zip(chosen, self._numbers(chosen), strict=True)
+        choices = {each: options[each].format(f"marked line {n}") for each, n in numbered}
+        introduction = f"The {self._case.language.settings.title} code below has one fault."
+        return twin_set(task, introduction, ask, choices, symptom=results.symptom, code=code)
 
     def _listing(
         self, view: View, function: Definition, own: Result, chosen: Sequence[Result]
     ) -> str:
         shown, marks = self.fault(own) if own.function == function else None, {}
-        for each, number in zip(chosen, self.numbers(chosen), strict=True):
+        for each, number in zip(chosen, self._numbers(chosen), strict=True):
             if each.function == function:
                 line = self.fault(each).line
                 marks[shown.moved(line) if shown else line] = number

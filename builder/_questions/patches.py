@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from builder._questions.results import Result, Results
-from builder._questions.selection import twins_of
+from builder._questions.selection import twin_set
 from builder._questions.twin_set import TwinSet
 from builder._questions.view import View
 from builder._records import Version
@@ -31,33 +31,29 @@ def patch_set(
     reference = results.reference(view, [start, *chosen])(None)
     code = "\n\n".join(filter(None, [view.listing(start.version), reference]))
     before = f"This {results.noun} is run:\n\n{results.listing}\n\nAt first it {start.told}"
-    return TwinSet(
-        task=wording.task,
-        introduction=f"The {results.case.language.settings.title} code below {wording.state}",
-        ask=wording.ask,
-        choices=tuple(view.patch(start.version, each.version) for each in chosen),
-        twins=twins_of(
-            chosen,
-            lambda own: f"{before}\n\nAfter the {wording.noun} it {own.told}",
-            lambda _: code,
-        ),
-        rests_on_runs=True,
+    return twin_set(
+        wording.task,
+        f"The {results.case.language.settings.title} code below {wording.state}",
+        wording.ask,
+        {each: view.patch(start.version, each.version) for each in chosen},
+        symptom=lambda own: f"{before}\n\nAfter the {wording.noun} it {own.told}",
+        code=lambda _: code,
     )
 
 
-def changed_lines(shown: Version, edited: Version) -> list[str]:
-    """Those that a patch takes out, and those that it puts in."""
+def changed_lines(shown: Version, edited: Version, reach: int = 0) -> list[str]:
+    """Those that a patch takes out, with so many on each side, and those that it puts in."""
     found: list[str] = []
     for old, new in zip(shown, edited, strict=True):
         lines = old.split("\n")
         for hunk in line_hunks(lines, new.split("\n")):
-            found += [*lines[hunk.start : hunk.end], *hunk.added]
+            found += [*lines[max(hunk.start - reach, 0) : hunk.end + reach], *hunk.added]
     return [line.strip() for line in found]
 
 
 @lru_cache(maxsize=256)
-def patch_text(shown: Version, edited: Version) -> str:
-    return "\n".join(changed_lines(shown, edited))
+def patch_text(shown: Version, edited: Version, reach: int = 0) -> str:
+    return "\n".join(changed_lines(shown, edited, reach))
 
 
 def is_short(shown: Version, edited: Version) -> bool:

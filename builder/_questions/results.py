@@ -12,7 +12,7 @@ from builder._mutants import is_telling
 from builder._questions.case import Case
 from builder._questions.printing import fenced, quoted
 from builder._questions.reach import Lines, Reach
-from builder._questions.symptoms import outcome_text, scenario_listing
+from builder._questions.symptoms import holds, outcome_text, scenario_listing
 from builder._questions.view import View
 from builder._records import Context, Defect, Definition, Version
 from builder._records.runs import REVERSAL, Mutant, Outcome, Run, Scenario
@@ -53,6 +53,10 @@ class Result:
         """The one function in which a fault lies, as the fix has it."""
         assert self.variant.correct
         return self.variant.correct
+
+    def shown(self, function: Definition) -> Definition:
+        """A function of the fix, as it stands where this is the fault."""
+        return self.variant.faulty or function if function == self.function else function
 
     @property
     def origin(self) -> str:
@@ -244,16 +248,15 @@ def _variant(case: Case, mutant: Mutant) -> Variant | None:
 def _is_fair(case: Case, scenario: Scenario, listing: str, mutant: Mutant, end: Outcome) -> bool:
     if end.status in ("broken", "unknown") or (mutant.operator and not is_telling(end)):
         return False
-    if end.status != "failed" or scenario.kind != "test":
+    if end.status != "failed":
         return True
+    # What a variation throws is part of its result. If it fails, its driver gave up.
+    if scenario.kind != "test":
+        return False
     # A test that is shown in part may have failed in a part that is not.
-    if end.line and _holds(listing, end.line):
+    if end.line and holds(listing, end.line):
         return True
     return not mutant.operator or all(test.is_whole for test in case.defect.tests)
-
-
-def _holds(listing: str, line: str) -> bool:
-    return "".join(line.split()) in "".join(listing.split())
 
 
 def _told(scenario: Scenario, listing: str, outcome: Outcome) -> str:
@@ -263,6 +266,6 @@ def _told(scenario: Scenario, listing: str, outcome: Outcome) -> str:
     if outcome.status == "passed":
         return "passes." if scenario.kind == "test" else f"gives:\n{fenced(text)}"
     is_plain = len(_CHECK.findall(listing)) == 1 and _CHECK.search(outcome.line)
-    is_shown = outcome.line and _holds(listing, outcome.line)
+    is_shown = outcome.line and holds(listing, outcome.line)
     where = f" at {quoted(outcome.line)}" if is_shown and not is_plain else ""
     return f"fails{where} with:\n{fenced(text)}" if text else f"fails{where}."

@@ -8,12 +8,14 @@ from itertools import combinations, islice
 from builder._questions import cues
 from builder._questions.case import Case
 from builder._questions.results import Result, Results, differ, results_of
-from builder._questions.twin_set import Twin
+from builder._questions.twin_set import Twin, TwinSet
 
 _MOST_CANDIDATES, _MOST_LEADERS, _MOST_SETS = 16, 2, 60
 # What a set loses, in twins that some shallow measure would solve or miss beyond chance.
 _FOR_AN_OPTION_LESS, _FOR_A_LOPSIDED_CLUE, _FOR_UNSEEN_CODE = 3, 6, 8
 _FOR_A_PUBLISHED_TEST, _FOR_A_TURNED_TEST = 1, 1.5
+# So many lines on each side of one are read along with it.
+NEARBY = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,12 +27,19 @@ class Rules:
     candidates: Callable[[Results], Sequence[Result]]
     # The text that the second result's option stands for, in the twin of the first.
     option: Callable[[Results, Result, Result], str]
+    # The same for the code around what the option points at.
+    surroundings: Sequence[Callable[[Results, Result, Result], str]] = ()
     # What a reader would compare the options with, in a result's twin.
     clue: Callable[[Results, Result], str] = lambda results, own: results.clue(own)
     agree: Callable[[Result, Result], bool] = lambda one, other: True
     # What else counts against a set. None rules it out.
     flaws: Callable[[Results, Sequence[Result]], float | None] = lambda results, chosen: 0
     sizes: Sequence[int] = (4, 3)
+
+
+def body(results: Results, own: Result, each: Result) -> str:
+    """The whole function that holds one result's fault, in the twin of another."""
+    return results.case.code_of(own.shown(each.function))
 
 
 def selections(case: Case, rules: Rules) -> Iterator[tuple[Results, tuple[Result, ...]]]:
@@ -67,8 +76,13 @@ def _varied(results: list[Result]) -> list[Result]:
 def _cost(rules: Rules, results: Results, chosen: Sequence[Result]) -> float | None:
     flaws = rules.flaws(results, chosen)
     clues = [rules.clue(results, own) for own in chosen]
-    options = [[rules.option(results, own, each) for each in chosen] for own in chosen]
+    options, *wider = (
+        [[text(results, own, each) for each in chosen] for own in chosen]
+        for text in (rules.option, *rules.surroundings)
+    )
     if flaws is None or cues.gives_away(clues, options):
+        return None
+    if any(cues.leads_there_alone(clues, each) for each in wider):
         return None
     gains = cues.gains(clues, options)
     if max(gains) > 1:
@@ -76,6 +90,7 @@ def _cost(rules: Rules, results: Results, chosen: Sequence[Result]) -> float | N
     return (
         flaws
         + sum(map(abs, gains))
+        + sum(abs(gain) for each in wider for gain in cues.gains(clues, each)) / (len(wider) or 1)
         + _FOR_AN_OPTION_LESS * (4 - len(chosen)) ** 2
         + _FOR_A_LOPSIDED_CLUE * cues.is_lopsided(clues, options)
         + _FOR_UNSEEN_CODE * (1 - results.share_shown)
@@ -84,19 +99,33 @@ def _cost(rules: Rules, results: Results, chosen: Sequence[Result]) -> float | N
     )
 
 
-def twins_of(
-    chosen: Sequence[Result], symptom: Callable[[Result], str], code: Callable[[Result], str]
-) -> tuple[Twin, ...]:
-    """A twin for each result, whose option has the same number. The first is the base."""
-    return tuple(
+def twin_set(
+    task: str,
+    introduction: str,
+    ask: str,
+    choices: dict[Result, str],
+    *,
+    symptom: Callable[[Result], str],
+    code: Callable[[Result], str],
+) -> TwinSet:
+    """A twin for each result, in which its own option is right. The first is the base."""
+    twins = (
         Twin(
             symptom=symptom(own),
             code=code(own),
             answer=number,
-            rationales=tuple(_rationale(each, is_right=each is own) for each in chosen),
+            rationales=tuple(_rationale(each, is_right=each is own) for each in choices),
             is_base=number == 0,
         )
-        for number, own in enumerate(chosen)
+        for number, own in enumerate(choices)
+    )
+    return TwinSet(
+        task=task,
+        introduction=introduction,
+        ask=ask,
+        choices=tuple(choices.values()),
+        twins=tuple(twins),
+        rests_on_runs=True,
     )
 
 

@@ -1,15 +1,12 @@
 """Chooses and words the symptom: the regression test that shows the bug."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from builder._questions.listings import helper_listing, helpers_of, route_to_fault, test_listing
 from builder._questions.printing import dedented, fenced, quoted
-from builder._questions.titles import stems
 from builder._records import CaseResult, Context, Defect, Definition, Proof, RegressionTest
 from builder._records.runs import Scenario, Table
 from builder._syntax.comments import without_comments
@@ -73,7 +70,7 @@ def _seen_failure(
     scenario = next(scenarios, Scenario(kind="test", path="", test=result.test))
     test = _test_of(defect, scenario)
     line = _failing_line(table, scenario) if table else ""
-    if test and line and not _holds(test.text, line):
+    if test and line and not holds(test.text, line):
         # A long test is cut down to what is new, but it may fail in what is old.
         test = _whole(context, test, _TEST_CHARACTERS)
     if test is None or len(test.text) > _TEST_CHARACTERS:
@@ -83,7 +80,7 @@ def _seen_failure(
     parts = ["This test fails because of the bug:", listing, helper_listing(defect, helpers)]
     parts.append(_which_case(test, result.test))
     if result.failure:
-        where = f" at {quoted(line)}" if line and _holds(listing, line) else ""
+        where = f" at {quoted(line)}" if line and holds(listing, line) else ""
         parts += [f"It fails{where} with:", fenced(outcome_text(result.failure))]
     text = "\n\n".join(filter(None, parts))
     route = _route(defect, context, test)
@@ -96,7 +93,7 @@ def _failing_line(table: Table, scenario: Scenario) -> str:
     return next((r.outcome.line for r in table.runs if r.mutant in bugs and r.scenario == name), "")
 
 
-def _holds(code: str, line: str) -> bool:
+def holds(code: str, line: str) -> bool:
     return "".join(line.split()) in "".join(code.split())
 
 
@@ -196,14 +193,6 @@ def scenario_listing(defect: Defect, context: Context, scenario: Scenario) -> st
     helpers = helpers._replace(definitions=tuple(lacking))
     case = _which_case(test, scenario.test) if test and not scenario.text else ""
     return "\n\n".join(filter(None, [listing, helper_listing(defect, helpers), case]))
-
-
-def singled_out(symptom: str, options: Sequence[str]) -> set[int]:
-    """The options, by number, that alone share some uncommon word with a symptom."""
-    said = stems(symptom)
-    shared = [stems(option) & said for option in options]
-    counts = Counter(stem for each in shared for stem in each)
-    return {number for number, own in enumerate(shared) if any(counts[s] == 1 for s in own)}
 
 
 def outcome_text(failure: str) -> str:

@@ -5,7 +5,6 @@ import pytest
 from builder._questions import build_items
 from builder._questions.case import open_case
 from builder._questions.expectations import expectation_of
-from builder._questions.symptoms import singled_out
 from builder._records import CaseResult, Proof
 from builder._records.runs import Mutant, Outcome, Replacement, Run, Scenario, Table
 from tests.support.questions import case_of, mined
@@ -160,11 +159,6 @@ def test_a_fix_is_not_shown_without_a_reworded_string_that_matters(message, is_s
     new = old.replace("if count > 9", "most = 8\n    if count > most").replace("too many", message)
     added = {PATH: "def test_it():\n    with raises(ValueError, match='quota'):\n        take(9)\n"}
     assert bool(case_of(f"def take(count):\n{old}", old, new, added=added)) == is_shown
-
-
-def test_a_word_singles_out_only_the_option_that_alone_has_it():
-    options = ["price = coupon.value", "price = basket.total", "basket.clear()"]
-    assert singled_out("the coupons in a basket", options) == {0}
 
 
 def test_a_changed_test_of_ordinary_length_is_shown_whole():

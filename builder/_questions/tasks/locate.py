@@ -8,38 +8,22 @@ from builder._questions.case import Case
 from builder._questions.cues import is_matched
 from builder._questions.distractors import can_stand_alone, distractors
 from builder._questions.marks import Marks, fault_between
-from builder._questions.results import Result, Results
-from builder._questions.selection import Rules, selections, twins_of
+from builder._questions.selection import selections
 from builder._questions.suspects import suspects
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
 from builder._syntax.lines import tokens
 from builder._syntax.tree import Function, Node
 
+_ASK = "At which of the marked lines is the code wrong, or is something missing?"
 _FEWEST_TOKENS = 3
 
 
 def drafts(case: Case) -> Iterator[Draft]:
     marks = Marks(case)
-    rules = Rules(
-        task="locate",
-        candidates=marks.candidates,
-        option=marks.line,
-        agree=marks.are_apart,
-        flaws=marks.flaws,
-    )
-    return (partial(_twin_set, marks, *each) for each in selections(case, rules))
-
-
-def _twin_set(marks: Marks, results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
-    return TwinSet(
-        task="locate",
-        introduction=f"The {results.case.language.settings.title} code below has one fault.",
-        ask="At which of the marked lines is the code wrong, or is something missing?",
-        choices=tuple(f"At marked line {n}, or next to it." for n in marks.numbers(chosen)),
-        twins=twins_of(chosen, results.symptom, marks.code(view, results, chosen)),
-        rests_on_runs=True,
-    )
+    for results, chosen in selections(case, marks.rules("locate")):
+        options = dict.fromkeys(chosen, "At {}, or next to it.")
+        yield partial(marks.twin_set, "locate", _ASK, results, options)
 
 
 def singles(case: Case) -> Iterator[Draft]:

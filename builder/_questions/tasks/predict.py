@@ -5,7 +5,7 @@ from functools import partial
 
 from builder._questions.case import Case
 from builder._questions.results import Result, Results
-from builder._questions.selection import Rules, selections, twins_of
+from builder._questions.selection import Rules, selections, twin_set
 from builder._questions.symptoms import outcome_text
 from builder._questions.twin_set import TwinSet
 from builder._questions.view import Draft, View
@@ -33,15 +33,11 @@ def _candidates(results: Results) -> list[Result]:
 
 def _twin_set(results: Results, chosen: Sequence[Result], view: View) -> TwinSet:
     reference = results.reference(view, chosen)
-    return TwinSet(
-        task="predict",
-        introduction=f"The {results.case.language.settings.title} code below may have a bug.",
-        ask=f"What happens when the {results.noun} runs?",
-        choices=tuple(f"It {each.told}" for each in chosen),
-        twins=twins_of(
-            chosen,
-            lambda own: f"This {results.noun} is run against it:\n\n{results.listing}",
-            lambda own: "\n\n".join(filter(None, [view.listing(own.version), reference(own)])),
-        ),
-        rests_on_runs=True,
+    return twin_set(
+        "predict",
+        f"The {results.case.language.settings.title} code below may have a bug.",
+        f"What happens when the {results.noun} runs?",
+        {each: f"It {each.told}" for each in chosen},
+        symptom=lambda own: f"This {results.noun} is run against it:\n\n{results.listing}",
+        code=lambda own: "\n\n".join(filter(None, [view.listing(own.version), reference(own)])),
     )

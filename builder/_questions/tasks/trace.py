@@ -11,7 +11,7 @@ from builder._questions.case import Case
 from builder._questions.distractors import can_stand_alone, distractors
 from builder._questions.printing import title
 from builder._questions.results import Result, Results, sites_of
-from builder._questions.selection import Rules, selections, twins_of
+from builder._questions.selection import Rules, body, selections, twin_set
 from builder._questions.suspects import bystanders
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
@@ -27,6 +27,7 @@ def drafts(case: Case) -> Iterator[Draft]:
         task="trace",
         candidates=lambda results: results.faults,
         option=lambda results, own, each: each.function.symbol,
+        surroundings=[body],
         agree=_agree,
         flaws=_flaws,
     )
@@ -42,27 +43,14 @@ def _agree(one: Result, other: Result) -> bool:
     return not are_nested and _title(one) != _title(other)
 
 
-def _shown(own: Result, each: Result) -> Definition:
-    """One result's function, in the twin of another."""
-    return own.variant.faulty if each is own and own.variant.faulty else each.function
-
-
-def _flaws(results: Results, chosen: Sequence[Result]) -> float | None:
-    """A message that the faulty function itself raises points at it as surely as its name."""
-    clues = [*map(results.clue, chosen)]
-    bodies = [[results.case.code_of(_shown(own, each)) for each in chosen] for own in chosen]
-    common = frozenset.intersection(*map(cues.terms, clues))
-    for number, (clue, texts) in enumerate(zip(clues, bodies, strict=True)):
-        if cues.pointed_at(cues.terms(clue) - common, texts) == {number}:
-            return None
-    movable = sum(_could_move(*pair) for pair in permutations(chosen, 2))
-    return sum(map(abs, cues.gains(clues, bodies))) + _FOR_A_MOVABLE_FAULT * movable
+def _flaws(results: Results, chosen: Sequence[Result]) -> float:
+    return _FOR_A_MOVABLE_FAULT * sum(_could_move(*pair) for pair in permutations(chosen, 2))
 
 
 def _could_move(one: Result, other: Result) -> bool:
     """Code that a function lacks could often stand in its caller or its callee as well."""
     first, second = one.function, other.function
-    is_omission = len(_shown(one, one).lines) < len(first.lines)
+    is_omission = len(one.shown(first).lines) < len(first.lines)
     return is_omission and (has_word(first.name, second.text) or has_word(second.name, first.text))
 
 
@@ -71,17 +59,17 @@ def _twin_set(results: Results, chosen: Sequence[Result], view: View) -> TwinSet
     reference = results.reference(view, chosen, [each.function for each in order])
 
     def code(own: Result) -> str:
-        listings = [view.definition(_shown(own, each)) for each in order]
+        listings = [view.definition(own.shown(each.function)) for each in order]
         return "\n\n".join(filter(None, [*listings, reference(own)]))
 
     language = results.case.language.settings.title
-    return TwinSet(
-        task="trace",
-        introduction=f"One function of the {language} code below has a fault.",
-        ask="Which function is at fault?",
-        choices=tuple(map(_title, chosen)),
-        twins=twins_of(chosen, results.symptom, code),
-        rests_on_runs=True,
+    return twin_set(
+        "trace",
+        f"One function of the {language} code below has a fault.",
+        "Which function is at fault?",
+        {each: _title(each) for each in chosen},
+        symptom=results.symptom,
+        code=code,
     )
 
 
