@@ -49,7 +49,7 @@ GRID_CODE_CHARACTERS = 80_000
 # A step is a line of Python that runs, or about as much JavaScript. One cell's, and all those of
 # one defect's search for grids.
 CELL_STEPS = 200_000
-GRID_STEPS = 300_000_000
+GRID_STEPS = 600_000_000
 # One run of variations or of grids. It stops only what would never end.
 SCENARIO_SECONDS = 120
 HARD_PROMPT_LINES = 2000

@@ -39,6 +39,8 @@ class Result(Record, frozen=True):
     table: Table | None = None
     variation_seconds: float = 0
     grid_seconds: float = 0
+    # Of the search that made the grids.
+    version: int = 0
 
     def items(self) -> list[Item]:
         if not (self.table and self.table.grids):
@@ -60,19 +62,24 @@ def cpu_seconds() -> float:
     return seconds
 
 
-def measured(location: str, defect: Defect, seed: str) -> Result:
+def measured(location: str, known: Result, options: argparse.Namespace) -> Result:
+    defect, proof, table = known.defect, known.proof, known.table
     job = proofs.Job(location, defect, None, time.time(), None, proofs.setup_of(defect, None))
     environments = _execution.Environments(proofs.environments_folder(), job.started)
     with proofs.opened(job, environments) as (workspace, _):
-        proof, table = _execution.prove(defect, workspace, [])
-        if proof.status != "proved" or not table:
-            return Result(defect, proof)
-        table = _execution.with_code(workspace, _execution.baseline(workspace, proof, table))
-        started = cpu_seconds()
-        table = scenario_runs.with_variations(workspace, defect, Context(), proof, table, seed)
+        if not (proof and table):
+            proof, table = _execution.prove(defect, workspace, [])
+            if proof.status != "proved" or not table:
+                return Result(defect, proof)
+            table = _execution.with_code(workspace, _execution.baseline(workspace, proof, table))
+        if options.proofs_only:
+            return Result(defect, proof, table)
+        given, started = (workspace, defect, Context(), proof), cpu_seconds()
+        table = scenario_runs.with_variations(*given, table, options.seed)
         varied = cpu_seconds()
-        table = scenario_runs.with_grids(workspace, defect, Context(), proof, table, seed)
-        return Result(defect, proof, table, varied - started, cpu_seconds() - varied)
+        table = scenario_runs.with_grids(*given, table, options.seed)
+        costs = varied - started, cpu_seconds() - varied
+        return Result(defect, proof, table, *costs, scenario_runs.VERSION)
 
 
 def is_likely(repository: Repository, defect: Defect) -> bool:
@@ -103,13 +110,16 @@ def measure(location: str, folder: Path, options: argparse.Namespace) -> None:
         likely = (d for d in defects[::-1] if not options.screen or is_likely(repository, d))
         chosen = list(islice(likely, options.limit))
     for defect in chosen:
-        if not (file := folder / f"{defect.commit[:12]}.json").exists():
-            try:
-                result = measured(location, defect, options.seed)
-            except (BuilderError, _execution.SetupError) as error:
-                print(folder.name, file.stem, error, flush=True)
-                result = Result(defect)
-            file.write_bytes(msgspec.json.encode(result))
+        result = Result(defect)
+        if (file := folder / f"{defect.commit[:12]}.json").exists():
+            result = msgspec.json.decode(file.read_bytes(), type=Result)
+            if options.proofs_only or not result.table or result.version == scenario_runs.VERSION:
+                continue
+        try:
+            result = measured(location, result, options)
+        except (BuilderError, _execution.SetupError) as error:
+            print(folder.name, file.stem, error, flush=True)
+        file.write_bytes(msgspec.json.encode(result))
 
 
 def row(name: str, results: Sequence[Result]) -> str:
@@ -134,6 +144,7 @@ def main() -> None:
     parser.add_argument("--since", help="mine only from this day on")
     parser.add_argument("--limit", type=int, default=15)
     parser.add_argument("--screen", action="store_true", help="only tests that look promising")
+    parser.add_argument("--proofs-only", action="store_true", help="leave the rest to a later call")
     parser.add_argument("--seed", default="0")
     options = parser.parse_args()
     for location in options.repositories:

@@ -55,8 +55,8 @@ class Editor:
             self._exchanged: 0.7,
             self._changed: 0.4,
         }
-        # Holes that have room for only two values each would soon lose the alphabet.
-        most = max(min(int(math.log(cells, 3)), MOST_HOLES), len(design.holes))
+        # Holes with room for only a few values would lose the alphabet, and give few siblings.
+        most = max(min(int(math.log(cells, 3.5)), MOST_HOLES), len(design.holes))
         for _ in range(24 if design.slots else 0):
             [step] = self._source.choices(list(steps), list(steps.values()))
             larger = (step if design.holes else self._opened)(design)

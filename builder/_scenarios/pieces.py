@@ -28,6 +28,7 @@ class Piece:
     # For a class: its body, and the pieces of that.
     body: Node | None = None
     members: list["Piece"] = field(default_factory=list)
+    _texts: dict[tuple[int, int], str] = field(default_factory=dict)
 
     @property
     def heading(self) -> str:
@@ -37,6 +38,11 @@ class Piece:
     @property
     def decorators(self) -> str:
         return " ".join(each.text for each in self.node.children if each.type == "decorator")
+
+    def printed(self, start: int, end: int) -> str:
+        if (start, end) not in self._texts:
+            self._texts[start, end] = _uncommented(self.node, start, end)
+        return self._texts[start, end]
 
     def nodes(self) -> Iterator[Node]:
         return (n for n in self.node.walk() if not (self.body and self.body.holds(n)))
@@ -48,6 +54,7 @@ class File:
         self._starts = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
         self.pieces: list[Piece] = []
         self._seen: dict[str, int] = {}
+        self._bodies: dict[Piece, set[int]] = {}
         self._top = self._cut(root, None)
 
     def line(self, offset: int) -> int:
@@ -58,11 +65,13 @@ class File:
 
     def ran(self, piece: Piece, lines: Collection[int]) -> bool:
         """A function's first line also runs when it is defined, so only its body counts."""
-        functions = (n for n in piece.nodes() if n.type in self.dialect.FUNCTIONS and n.operands)
-        bodies = (function.operands[-1] for function in functions)
-        inner = (body.operands if body.has("block") else [body] for body in bodies)
-        spans = (range(self.line(s[0].start), self.line(s[-1].end - 1) + 1) for s in inner if s)
-        return any(number in lines for span in spans for number in span)
+        if piece not in self._bodies:
+            found = (n for n in piece.nodes() if n.type in self.dialect.FUNCTIONS and n.operands)
+            bodies = (function.operands[-1] for function in found)
+            inner = (body.operands if body.has("block") else [body] for body in bodies)
+            spans = (range(self.line(s[0].start), self.line(s[-1].end - 1) + 1) for s in inner if s)
+            self._bodies[piece] = {number for span in spans for number in span}
+        return not self._bodies[piece].isdisjoint(lines)
 
     def printed(self, kept: Collection[Key]) -> str:
         return "\n".join(self._printed(self._top, kept)).strip("\n")
@@ -74,10 +83,10 @@ class File:
             start = start if node.source[start : node.start].isspace() else node.start
             yield from [""] if piece.is_function or body else []
             if body is None:
-                yield _uncommented(node, start, node.end)
+                yield piece.printed(start, node.end)
                 continue
             is_braced = body.text.startswith("{")
-            yield _uncommented(node, start, body.start + is_braced)
+            yield piece.printed(start, body.start + is_braced)
             members = list(self._printed(piece.members, kept))
             margin = node.source[start : node.start]
             yield from [*members, margin + "}"] if is_braced else members or [margin + "    ..."]
@@ -133,7 +142,7 @@ def _uncommented(node: Node, start: int, end: int) -> str:
             gaps.append(each)
         else:
             strings += [each] if each.has("string") and "\n" in each.text else []
-            stack += each.children
+            stack += (child for child in each.children if child.start < end)
     edits = [(n.start - start, n.end - start, "") for n in gaps if n.end <= end]
     text = splice(node.source[start:end], edits)
     # A blank line within a string is a part of it.

@@ -30,7 +30,7 @@ _SAMPLES = 48
 _MOST_CELLS = 72_000
 _LONGEST_TOKEN = 12
 # Each side of an equality.
-_SIDE_CELLS, _SIDE_HOLES, _SIDE_STATEMENTS = 150, 5, 4
+_SIDE_CELLS, _SIDE_HOLES, _SIDE_STATEMENTS = 256, 4, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,10 @@ class Forecast:
     base: Comparison
     # Of one cell, in both versions together.
     steps: int
+
+    @cached_property
+    def difficulty(self) -> int:
+        return diagram.difficulty(self.table)
 
     @cached_property
     def hardness(self) -> int:
@@ -79,8 +83,11 @@ def _holding(grid: Comparison, value: Node, source: random.Random) -> Iterator[F
     texts = [dialect.text_shown(each) for each in grid.texts]
     is_text = np.array([each is not None for each in texts])
     used = np.unique(grid.results)
+    printed = "{}"
     if (is_text | ~_sound(grid))[used].mean() < 0.9:
-        return
+        if not (printed := dialect.PRINTED):
+            return
+        texts, is_text = list(grid.texts), _sound(grid)
     bug, fix = grid.results.reshape(2, -1)
     changed = np.flatnonzero((bug != fix) & is_text[bug] & is_text[fix]).tolist()
     cells = source.sample(changed, min(len(changed), _SAMPLES))
@@ -88,7 +95,8 @@ def _holding(grid: Comparison, value: Node, source: random.Random) -> Iterator[F
     name = value.text if value.has("name") else _fresh("result", template)
     lines = [] if value.has("name") else [dialect.ASSIGNMENT.format(name, value.text)]
     expected = _fresh("expected", template)
-    lines += [dialect.ASSIGNMENT.format(expected, '""'), dialect.HOLDS.format(name, expected)]
+    lines.append(dialect.ASSIGNMENT.format(expected, '""'))
+    lines.append(dialect.HOLDS.format(printed.format(name), expected))
     body = _ending_in(template, lines)
     for shape in _SOUGHT_SHAPES:
         columns = _sought(pairs, shape)

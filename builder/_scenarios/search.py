@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 
 from builder._scenarios import diagram, probes
@@ -22,9 +23,9 @@ _FEWEST_GRIDS = 5
 _PARENT_SHARE = 0.7
 _PARENTS = 4
 # The shares of all steps that one round may take: at first, and from this hardness on.
-_LEAST_SHARE, _MOST_SHARE, _PROMISING = 0.035, 0.12, 64
-# The share that goes to running the best forecast.
-_PROBE_SHARE = 0.2
+_LEAST_SHARE, _MOST_SHARE, _PROMISING = 0.0175, 0.06, 64
+# The shares for running the best probe: as a rule, and if that buys this difficulty.
+_PROBE_SHARE, _TOP_SHARE, _TOP = 0.12, 0.34, 350
 # The share of children whose scenario is changed as well as their values.
 _RELATIVES = 0.2
 # So many grids of each small round are probed.
@@ -36,8 +37,10 @@ _LEAST_LEAD = 1.3
 _SHRINKING_STEPS = 5_000_000
 
 
-def climb(found: Survey, steps: float, source: random.Random) -> list[Comparison]:
-    """The hardest grids of each round, the hardest first; and then the best probe of a result."""
+def climb(
+    found: Survey, steps: float, source: random.Random
+) -> tuple[list[Comparison], Forecast | None]:
+    """The hardest grids of each round, the hardest first; and the best probe of a result."""
     search = _Search(found, steps, source)
     peaks = [0]
     for number, (cells, most) in enumerate(_SMALL_ROUNDS):
@@ -52,8 +55,8 @@ def climb(found: Survey, steps: float, source: random.Random) -> list[Comparison
             break
         search.parents = _parents(search.best, cells * _PARENT_SHARE / 2)
         search.run(cells, most)
-    probed = _probed(found, search.forecasts, search.peaks[-1], steps * _PROBE_SHARE)
-    return [each for each in (*search.best, *probed) if each.difficulty]
+    probe = _affordable(search.forecasts, search.peaks[-1], steps)
+    return [each for each in search.best if each.difficulty], probe
 
 
 class _Search:
@@ -112,32 +115,20 @@ def _hardest_first(grids: Sequence[Comparison]) -> list[Comparison]:
     return sorted(grids[: 3 * _PARENTS], key=lambda each: -each.hardness) + grids[3 * _PARENTS :]
 
 
-def _best_forecasts(
-    grids: Sequence[Comparison], earlier: Sequence[Forecast], source: random.Random
-) -> list[Forecast]:
-    """The best of each of a few grids, the hardest first."""
-    likeliest = sorted(grids, key=lambda each: -probes.promise(each) * (each.difficulty + 4))
-    found = list(earlier)
-    for grid in likeliest[:_PROBED_GRIDS]:
-        found += sorted(probes.forecasts(grid, source), key=lambda each: -each.hardness)[:1]
-    return sorted(found, key=lambda each: -each.hardness)[:4]
-
-
-def _probed(
-    found: Survey, forecasts: Sequence[Forecast], peak: int, steps: float
-) -> list[Comparison]:
-    """Runs the hardest forecast that there are steps for, if it is well ahead of every grid."""
-    hardest, chosen = _LEAST_LEAD * peak, None
+def _affordable(forecasts: Sequence[Forecast], peak: int, steps: float) -> Forecast | None:
+    """The hardest part of one that there are steps for, if it is well ahead of every grid."""
+    parts = []
     for forecast in forecasts:
         for kept, size in diagram.prunings(forecast.table):
+            share = _TOP_SHARE if size >= _TOP else _PROBE_SHARE
             # What cannot reach a high rung is not worth many cells.
             is_lean = forecast.hardness >= diagram.HIGH_RUNG or size < diagram.HIGH_RUNG
-            if is_lean and diagram.cells(kept) * forecast.steps <= steps:
-                if (hardness := diagram.hardness(diagram.part(forecast.table, kept))) > hardest:
-                    hardest, chosen = hardness, forecast.design.keeping(kept)
+            if is_lean and diagram.cells(kept) * forecast.steps <= share * steps:
+                design, table = forecast.design.keeping(kept), diagram.part(forecast.table, kept)
+                parts.append(replace(forecast, design=design, table=table))
                 break
-    # The forecast's steps are those of a few cells, and the driver weighs others.
-    return found.comparer.compare([chosen], 4 * steps) if chosen else []
+    ahead = [each for each in parts if each.hardness > _LEAST_LEAD * peak]
+    return max(ahead, key=lambda each: (each.difficulty >= _TOP, each.hardness), default=None)
 
 
 def _seeds(found: Survey, editor: Editor, source: random.Random) -> list[Comparison]:

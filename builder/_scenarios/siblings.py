@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from builder._scenarios import diagram
 from builder._scenarios.comparisons import Comparison
 from builder._scenarios.diagram import HIGH_RUNG, Selection, Truths
+from builder._scenarios.probes import Forecast
 
 SIBLINGS = 5
 # From the lowest count to the highest is at most this many, or this share of the lowest.
@@ -20,21 +21,34 @@ _LEAST_COUNT = 10
 _AMPLE_HARDNESS = 100
 _LEAST_DIFFICULTY = 4
 _MOST_TABLES = 8
-# How many counts of one table may turn out to lie on another rung.
-_MISSES = 8
+# How many counts of one table may turn out to lie on another rung: for a low one, and a high.
+_MISSES, _HIGH_MISSES = 8, 32
 # For each axis, the sets of its values that a sibling may keep.
 _Choices = Sequence[Sequence[tuple[int, ...]]]
+Source = Comparison | Forecast
 
 
 @dataclass(frozen=True)
 class Cut:
     """The siblings, as parts of a table."""
 
-    source: Comparison
+    source: Source
     members: tuple[Selection, ...]
     rung: int
     # The spread of the counts, as a share of what is allowed.
     looseness: float
+
+    def within(self, source: Comparison, kept: Selection) -> "Cut":
+        """The same siblings, as parts of a table that is that part of the present one."""
+        members = tuple(
+            tuple(
+                tuple(map(outer.index, inner))
+                for outer, inner in zip(kept, member, strict=True)
+                if len(outer) > 1
+            )
+            for member in self.members
+        )
+        return replace(self, source=source, members=members)
 
 
 def union(cuts: Iterable[Cut]) -> Selection:
@@ -43,19 +57,19 @@ def union(cuts: Iterable[Cut]) -> Selection:
     return tuple(tuple(sorted({n for kept in axis for n in kept})) for axis in axes)
 
 
-def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
+def cuts(tables: Sequence[Source], source: random.Random) -> list[Cut]:
     """For each rung that can be had, the closest counts found. The hardest tables come first."""
     best: dict[int, Cut] = {}
 
     def is_open(rung: int) -> bool:
         return rung not in best or (rung < HIGH_RUNG and best[rung].looseness > 0.6)
 
-    def cut(table: Comparison, parts: Iterator[tuple[Selection, int]], rungs: set[int]) -> None:
+    def cut(table: Source, parts: Iterator[tuple[Selection, int]], rungs: set[int]) -> None:
         while any(map(is_open, rungs)):
             kept, size = next(parts, ((), 0))
             rungs = {rung for rung in rungs if rung <= max(size, 8) and size >= _LEAST_DIFFICULTY}
-            # A sibling is easier than the table that it is cut from, but seldom by more than half.
-            near = {diagram.rung(size * 9 // 10), diagram.rung(size // 2)}
+            # A sibling is easier than the table that it is cut from, often by half.
+            near = {diagram.rung(size * tenths // 10) for tenths in (9, 5, 3)}
             for rung in filter(is_open, sorted(near & rungs)):
                 for found in _cuts_of(table, kept, rung, source):
                     if rung not in best or found.looseness < best[rung].looseness:
@@ -73,12 +87,12 @@ def cuts(tables: Sequence[Comparison], source: random.Random) -> list[Cut]:
     return [best[each] for each in sorted(best)]
 
 
-def _rungs(table: Comparison) -> set[int]:
+def _rungs(table: Source) -> set[int]:
     return {diagram.rung(table.difficulty >> shift) for shift in range(16)}
 
 
 def _cuts_of(
-    comparison: Comparison, kept: Selection, rung: int, source: random.Random
+    comparison: Source, kept: Selection, rung: int, source: random.Random
 ) -> Iterator[Cut]:
     """Each sibling lacks some values of the same few holes."""
     if comparison.design.keeping(kept).is_repetitive:
@@ -131,7 +145,7 @@ def _closest(
                 members[count] = kept
         return count in members
 
-    for _ in range(_MISSES):
+    for _ in range(_MISSES if rung < HIGH_RUNG else _HIGH_MISSES):
         windows = [values[n : n + SIBLINGS] for n in range(len(values) - SIBLINGS + 1)]
         if not (close := [each for each in windows if _looseness(each) <= 1]):
             break

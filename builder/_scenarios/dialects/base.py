@@ -63,6 +63,8 @@ class Dialect(ABC):
     HOLDS: ClassVar[str]
     SAME: ClassVar[str]
     EQUAL: ClassVar[str]
+    # The text that `show` gives for a value, if a test can ask for it in a word.
+    PRINTED: ClassVar[str] = ""
 
     def __init__(self, language: Language) -> None:
         self.language = language

@@ -38,6 +38,7 @@ class Python(Dialect):
     DRIVER = "driver.py"
     ASSIGNMENT = "{} = {}"
     HOLDS = "show({1} in {0})"
+    PRINTED = "repr({})"
     SAME = EQUAL = "show({} == {})"
 
     def string(self, node: Node) -> str | None:

@@ -13,7 +13,7 @@ from builder._records.runs import Mutant, Run, Scenario, Table
 from builder._syntax.lines import line_hunks
 
 # Raise this when a change would give the same defect and seed other scenarios.
-VERSION = 4
+VERSION = 5
 # Both steps start from the same survey, which takes two runs of each version.
 _surveys = WeakKeyDictionary[Workspace, dict[str, _scenarios.Survey | None]]()
 
