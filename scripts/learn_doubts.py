@@ -22,7 +22,8 @@ from builder._defects.doubts import (
     SIGNS,
     WEIGHTS_FILE,
     Weights,
-    doubts_about,
+    code_doubts,
+    message_doubts,
 )
 from builder._defects.drops import DroppedError
 from builder._defects.isolate import source_files
@@ -51,7 +52,8 @@ def examples(clones: str) -> Iterator[Example]:
                 except DroppedError:
                     continue
                 if verdict.is_fix:
-                    doubts = doubts_about(commit, files, places, verdict.probability)
+                    doubts = message_doubts(commit, verdict.probability)
+                    doubts |= code_doubts(files, places)
                     yield [doubts[sign] for sign in SIGNS], row["model_label"] == "clear", repo
 
 

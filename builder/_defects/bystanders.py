@@ -11,7 +11,6 @@ from builder._defects.cleanup import Fix
 from builder._syntax.canonical import shape
 from builder._syntax.comments import uncommented
 from builder._syntax.lines import tokens
-from builder._syntax.scopes import bound_names
 from builder._syntax.tree import Function
 
 _Words = tuple[str, ...]
@@ -71,7 +70,7 @@ def _spelled_out(words: _Words, meanings: dict[str, _Words]) -> _Words:
 
 def _own_locals(function: Function, other: Function) -> dict[str, _Words]:
     """What each variable stands for that the other version lacks."""
-    names = bound_names(function) - bound_names(other)
+    names = {n for n in function.bound_names - other.bound_names if not function.folds.binds(n)}
     meanings: dict[str, _Words] = {}
     for assignment in function.find("assignment") if names else ():
         target, value = assignment.part("assignment.target"), assignment.part("assignment.value")

@@ -15,7 +15,7 @@ from builder._syntax.forest import Forest
 from builder._syntax.languages import Language
 from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
 from builder._syntax.messages import is_logging
-from builder._syntax.scopes import bound_names, scopes_of
+from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function
 
 # Each hunk costs a parse, and this many cannot be one small fix.
@@ -71,6 +71,7 @@ def _smallest_fix(
     if len(edits) > _MOST_HUNKS:
         raise DroppedError("change_too_large")
 
+    before.folds.require_clear_of(edits)
     whole = len(edits)
 
     def applied(chosen: Sequence[Edit]) -> Function | None:
@@ -123,7 +124,7 @@ def _plainly_matter(edits: Sequence[Edit], before: Function, after: Function) ->
 
 def _with_old_names(before: Function, after: Function, forest: Forest) -> Function:
     """Undoes each renaming of a local that the commit made beside the fix."""
-    if bound_names(before) <= bound_names(after):
+    if before.bound_names <= after.bound_names:
         return after
     old_tokens = tokens(before.text)
     old_names = dict.fromkeys(local.name for local in scopes_of(before).locals)

@@ -86,20 +86,22 @@ def message_doubts(commit: Commit, certainty: float) -> dict[str, float]:
     }
 
 
-def doubts_about(
-    commit: Commit, files: list[ChangedFile], places: list[Place], certainty: float
-) -> dict[str, float]:
-    """The strength of each sign."""
+def least_doubts(files: list[ChangedFile], places: list[Place]) -> dict[str, float]:
+    """The signs in the code that no further place can weaken."""
     added = "\n".join(line for file in files for hunk in file.hunks for line in hunk.added)
     changes = [change for place in places for change in place.changes]
-    new = [node for change in changes for node in change.new]
-    return message_doubts(commit, certainty) | {
+    return {
         "noted": bool(_NOTES_NEW_BEHAVIOUR.search(added)),
-        "only_rejects": bool(new) and all(n.within("throw") or n.find("throw") for n in new),
         "heading": any(not c.parent.within("block") for c in changes) or "\n#if" in f"\n{added}",
         "many_lines": math.log2(sum(len(place.site.lines) for place in places)),
         "scattered": math.log2(sum(len(place.site.edits) for place in places)),
     }
+
+
+def code_doubts(files: list[ChangedFile], places: list[Place]) -> dict[str, float]:
+    new = [node for place in places for change in place.changes for node in change.new]
+    only_rejects = bool(new) and all(n.within("throw") or n.find("throw") for n in new)
+    return least_doubts(files, places) | {"only_rejects": only_rejects}
 
 
 def is_worth_proving(commit: Commit, certainty: float) -> bool:

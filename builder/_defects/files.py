@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from builder._defects.constants import constants_at
 from builder._defects.drops import DroppedError
 from builder._records import Edit, FileChange, Objects, Site
+from builder._syntax.constants import constants_at
 from builder._syntax.forest import Forest
 from builder._syntax.languages import language_of
 from builder._syntax.lines import added_lines, line_hunks, shared_ends, tokens
@@ -38,8 +38,8 @@ class ChangedFile:
         if old_text is None or new_text is None or "\0" in old_text or "\0" in new_text:
             raise DroppedError("undecodable", f"{change.path} cannot be decoded")
         self.language = language_of(change.path, new_text) or language
-        self.before = SourceFile(self.language, old_text)
-        self.after = SourceFile(self.language, new_text, earlier=self.before)
+        self.before = SourceFile(self.language, old_text, change.path)
+        self.after = SourceFile(self.language, new_text, change.path)
         self.forest = Forest(self.language)
 
     @cached_property

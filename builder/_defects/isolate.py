@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from builder import _limits
 from builder._defects.bystanders import lines_at_fault
 from builder._defects.doubts import (
-    doubts_about,
+    code_doubts,
     is_clear_bug,
     is_worth_proving,
+    least_doubts,
     message_doubts,
     require_clear_bug,
 )
@@ -18,7 +19,7 @@ from builder._defects.files import ChangedFile
 from builder._defects.kinds import KINDS, kind_of
 from builder._defects.places import Place, changed_places
 from builder._defects.regression import regression_tests
-from builder._defects.small_fix import require_one_small_fix
+from builder._defects.small_fix import require_one_small_fix, require_small
 from builder._defects.symptom import symptom_of, topic_of
 from builder._records import Commit, Defect, FileChange, Isolation, Objects, Site, digest, timestamp
 from builder._syntax.canonical import shape
@@ -51,20 +52,26 @@ def isolate(
 ) -> Isolation:
     """The defect that a commit fixed, given how certain it is to be a fix.
 
-    `is_thorough` reads the code even where the message alone raises too many doubts.
+    `is_thorough` reads all the code, even once it is sure that the commit will be dropped.
     """
     files: list[ChangedFile] = []
     try:
         if reason := screen(commit):
             raise DroppedError(reason)
         files = source_files(commit, objects)
-        # The code can only add to the doubts.
         doubts = message_doubts(commit, certainty)
+
+        def give_up_early(places: list[Place]) -> None:
+            """The rest of the code can only add to the size and to the doubts."""
+            if places and not is_thorough:
+                require_small(places)
+                require_clear_bug(doubts | least_doubts(files, places))
+
         if not (is_thorough or is_clear_bug(doubts) or _is_worth_running(commit, files, certainty)):
             require_clear_bug(doubts)
-        places = changed_places(files)
+        places = changed_places(files, give_up_early)
         require_one_small_fix(files, places, commit.message)
-        require_clear_bug(doubts_about(commit, files, places, certainty))
+        require_clear_bug(doubts | code_doubts(files, places))
     except DroppedError as drop:
         may_wait = drop.reason in SEPARABLE and _is_worth_running(commit, files, certainty)
         return Isolation(

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,13 +37,18 @@ class Place:
         old, new = (Counter(map(shape, f.leaves)) for f in (self.fix.faulty, self.fix.fixed))
         return old - new, new - old
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return {token for side in self.tokens for token in side if re.fullmatch(r"[$@]*\w+", token)}
 
 
-def changed_places(files: list[ChangedFile]) -> list[Place]:
-    """The one with the most faulty lines comes first."""
+def changed_places(
+    files: list[ChangedFile], check: Callable[[list[Place]], None] = lambda _: None
+) -> list[Place]:
+    """The one with the most faulty lines comes first.
+
+    `check` sees those found so far before each function is parsed, and may drop the commit.
+    """
     for file in files:
         found = file.functions
         if found.removed:
@@ -54,6 +60,7 @@ def changed_places(files: list[ChangedFile]) -> list[Place]:
     places: list[Place] = []
     for file in files:
         for before, after in file.functions.pairs:
+            check(places)
             places += filter(None, [place_of(file, before, after)])
             if len(places) > _limits.FIX_FUNCTIONS:
                 raise DroppedError("too_many_functions")
@@ -84,8 +91,8 @@ def place_of(file: ChangedFile, before: Span, after: Span) -> Place | None:
     if before.end - before.start > _limits.FUNCTION_LINES:
         raise DroppedError("function_too_long", f"{before.symbol} is too long")
 
-    def mended() -> Fix | None:
-        old, new = file.forest.parse(site.before), file.forest.parse(site.after)
+    def mended(*texts: str) -> Fix | None:
+        old, new = map(file.forest.parse, texts)
         if old is None or new is None or old.unparsed != new.unparsed:
             raise DroppedError("unparsable", f"{before.symbol} does not parse")
         return without_cleanup(old, new, file.forest)

@@ -20,7 +20,7 @@ _ADMITS_MORE = re.compile(
 
 
 def require_one_small_fix(files: list[ChangedFile], places: list[Place], message: str) -> None:
-    _require_size(places, _MOST_EDITS)
+    require_small(places)
     if sum(len(place.site.edits) for place in places) > 2 and _ADMITS_MORE.search(message):
         raise DroppedError("tangled")
     require_one_subject(places)
@@ -35,7 +35,7 @@ def require_one_proved_fix(
     tests: Sequence[RegressionTest],
 ) -> None:
     """The tests need every edit, so none is clean-up. But they pass a feature as readily."""
-    _require_size(places, _MOST_PROVED_EDITS)
+    require_small(places, _MOST_PROVED_EDITS)
     _require_no_move(places, [*new_files, *(text for _, text in _helpers(files))])
     _require_more_than_interface(places)
     keywords = {word for test in tests for word in re.findall(r"(\w+)=(?!=)", test.text)}
@@ -46,7 +46,7 @@ def require_one_proved_fix(
             )
 
 
-def _require_size(places: list[Place], most_edits: int) -> None:
+def require_small(places: list[Place], most_edits: int = _MOST_EDITS) -> None:
     edits = [edit for place in places for edit in place.site.edits]
     faulty = sum(len(place.site.lines) for place in places)
     if faulty > _MOST_FAULTY_LINES or faulty + sum(len(e.added) for e in edits) > _limits.FIX_LINES:

@@ -11,7 +11,6 @@ from builder._mutants.oddities import oddities
 from builder._mutants.operators import OPERATORS
 from builder._mutants.vocabulary import Vocabulary
 from builder._syntax.canonical import behaviour
-from builder._syntax.scopes import bound_names
 from builder._syntax.tree import Function, Node, parse_function
 
 # These mostly change edge cases, which one test seldom has, so a run is often spent in vain.
@@ -65,5 +64,5 @@ def valid(
 
 
 def _lacks_a_declaration(function: Function, result: Function) -> bool:
-    lost = bound_names(function) - bound_names(result)
+    lost = function.bound_names - result.bound_names
     return bool(lost) and any(node.is_variable and node.text in lost for node in result.leaves)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from builder._syntax.messages import is_logging, messages_in
-from builder._syntax.scopes import bound_names, scopes_of
+from builder._syntax.scopes import scopes_of
 from builder._syntax.tree import Function, Node, once_per_function
 
 MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -90,7 +90,7 @@ class _BehaviourFormer(_Former):
         for number, local in enumerate(
             () if function.find("reflection") else scopes_of(function).locals
         ):
-            if function.hides(local.name):
+            if function.folds.hides(local.name):
                 continue
             unnamed = [node for node in local.occurrences if "shorthand" not in node.roles]
             self._replaced |= dict.fromkeys(unnamed, f"\x02local {number}\x03")
@@ -136,5 +136,6 @@ def _is_kept(function: Function, offset: int) -> bool:
         node = inner
         if node in messages_in(function) or (node.is_statement and is_logging(function, node)):
             return False
-    is_local = node.is_variable and node.text in bound_names(function)
+    is_local = node.is_variable and node.text in function.bound_names
+    is_local = is_local and not function.folds.hides(node.text)
     return not (is_local or node.has("operator") or node.within("string"))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from builder._syntax.canonical import shape
-from builder._syntax.tree import FoldError, Function, Node
+from builder._syntax.folds import FoldError
+from builder._syntax.tree import Function, Node
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Change:
 
 def changes(before: Function, after: Function) -> list[Change]:
     found = list(_within(before.root, after.root))
-    changed = (node for each in found for node in (*each.old, *each.new)) if before.folded else ()
+    changed = (node for each in found for node in (*each.old, *each.new)) if before.folds else ()
     if hidden := [folded.text for node in changed for folded in node.find("folded")]:
         raise FoldError(*hidden)
     return found

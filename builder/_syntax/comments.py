@@ -2,8 +2,6 @@
 
 from functools import lru_cache
 
-import tree_sitter
-
 from builder._syntax.frames import Frame, framed
 from builder._syntax.languages import Language
 
@@ -42,10 +40,10 @@ def uncommented(language: Language, text: str, docstring_lines: int = 0) -> list
 
 
 def _is_quoted(language: Language, frame: Frame, row: int) -> bool:
-    cursor = tree_sitter.QueryCursor(language.roles_query)
-    cursor.set_point_range((row, 0), (row + 1, 0))
-    strings = cursor.captures(frame.parsed.tree.root_node).get("string", [])
-    return any(node.start_point.row <= row < node.end_point.row for node in strings)
+    node = frame.parsed.tree.root_node.descendant_for_point_range((row, 0), (row + 1, 0))
+    while node and "string" not in language.roles.by_type[node.type]:
+        node = node.parent
+    return node is not None
 
 
 def _closed_up(line: str) -> str | None:

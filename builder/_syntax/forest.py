@@ -1,23 +1,22 @@
-"""Versions of a function, parsed to be compared and then dropped.
-
-Most of a function is the same in two versions. Such statements can be folded: each is one token,
-so that building and comparing the trees takes time in proportion to the change.
-"""
+"""Versions of a function, parsed to be compared and then dropped."""
 
 import re
-from collections.abc import Callable
-from itertools import compress
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from builder._records import Edit
+from builder._syntax.folds import FoldError, Folds
 from builder._syntax.frames import framed
 from builder._syntax.languages import Language
-from builder._syntax.lines import line_hunks
+from builder._syntax.lines import apply_edits, line_hunks
 from builder._syntax.messages import messages_in
-from builder._syntax.tree import FoldError, Function, function_in
+from builder._syntax.tree import Function, Node, function_in
 
 T = TypeVar("T")
 # Each unfolds what the last one lacked. After them nothing is folded.
 _TRIES = 2
+# Its text follows the statement, and would be read as code if that were folded.
+_HERE_DOCUMENT = re.compile(r"""<<[-~<]?['"`]?[A-Za-z_]""")
 
 
 class Forest:
@@ -26,31 +25,42 @@ class Forest:
     def __init__(self, language: Language) -> None:
         self._language = language
         self._grown: list[Function] = []
-        # Of the comparison under way: its versions, the first one, and the lines that may fold.
+        # Of the comparison under way.
         self._versions: dict[str, Function | None] = {}
         self._first: Function | None = None
-        self._same: set[str] = set()
+        self._folds = Folds(language, "")
 
-    def compare(self, before: str, after: str, analyse: Callable[[], T]) -> T:
-        """Runs an analysis that parses two versions, and mixtures of them. It may run again."""
-        same = _same_lines(self._language, before, after)
+    def compare(self, before: str, after: str, analyse: Callable[[str, str], T]) -> T:
+        """Runs an analysis that parses two versions, and mixtures of them. It may run again.
+
+        It is handed the versions with what they share folded.
+        """
+        old = before.split("\n")
+        hunks = line_hunks(old, after.split("\n"))
+        touched = _touched_lines(self._language, old, hunks)
         for _ in range(_TRIES):
-            self._begin(same)
+            if not (folds := Folds(self._language, before, sorted(touched))):
+                break
+            self._begin(folds)
             try:
-                return analyse()
+                return analyse(folds.text, "\n".join(apply_edits(folds.text.split("\n"), hunks)))
             except FoldError as error:
-                pieces = {piece.strip() for text in error.args for piece in text.split("\n")} - {""}
-                same = {line for line in same if not any(map(line.__contains__, pieces))}
-        self._begin(set())
-        return analyse()
+                if touched.issuperset(wanted := _lines_wanted(error, folds, old)):
+                    break
+                touched |= wanted
+        self._begin(Folds(self._language, before))
+        return analyse(before, after)
 
     def parse(self, text: str) -> Function | None:
         if text not in self._versions:
             frame = framed(self._language, text)
-            function = self._versions[text] = function_in(self._language, text, frame, self._same)
+            function = self._versions[text] = function_in(self._language, text, frame, self._folds)
             if function:
                 self._grown.append(function)
                 self._first = self._first or function
+            if self._folds:
+                if not function or not self._first or function.unparsed:
+                    raise FoldError
                 _require_sound_folds(self._first, function)
         return self._versions[text]
 
@@ -61,32 +71,58 @@ class Forest:
             node.parent = None
             nodes += node.children
         self._grown.clear()
-        self._begin(set())
+        self._begin(Folds(self._language, ""))
 
-    def _begin(self, same: set[str]) -> None:
-        self._versions, self._first, self._same = {}, None, same
+    def _begin(self, folds: Folds) -> None:
+        self._versions, self._first, self._folds = {}, None, folds
 
 
-def _same_lines(language: Language, before: str, after: str) -> set[str]:
-    """The lines that no hunk touches. Logging is left out, since it does not count as code."""
-    old = before.split("\n")
-    touched = set()
-    for hunk in line_hunks(old, after.split("\n")):
-        touched.update(old[hunk.start : hunk.end], hunk.added)
-        if hunk.end - hunk.start != len(hunk.added):
+def _touched_lines(language: Language, old: list[str], hunks: Iterable[Edit]) -> set[int]:
+    """Those of the hunks, and their like, with which a hunk could be aligned in another way."""
+    texts, rows = set[str](), set[int]()
+    for hunk in hunks:
+        texts.update(old[hunk.start : hunk.end], hunk.added)
+        rows.update(range(hunk.start, hunk.end))
+        if _margins(old[hunk.start : hunk.end]) != _margins(hunk.added):
             # The block above may have gained or lost its last statement.
-            touched.add(next(filter(str.strip, reversed(old[: hunk.start])), ""))
+            above = ((row, old[row].strip()) for row in range(hunk.start)[::-1])
+            comment = language.settings.line_comment
+            rows.add(next((row for row, line in above if line and not line.startswith(comment)), 0))
+        if hunk.start == hunk.end:
+            rows.add(max(hunk.start - 1, 0))
+    texts.discard("")
+    # Logging does not count as code.
     logs = re.compile(language.settings.logging).match
-    touched.update(compress(old, map(logs, map(str.lstrip, old))))
-    return set(old) - touched | {""}
+    return rows | {
+        row
+        for row, line in enumerate(old)
+        if line in texts or logs(line.lstrip()) or ("<<" in line and _HERE_DOCUMENT.search(line))
+    }
+
+
+def _margins(lines: Iterable[str]) -> list[int]:
+    return [len(line) - len(line.lstrip()) for line in lines]
+
+
+def _lines_wanted(error: FoldError, folds: Folds, old: list[str]) -> set[int]:
+    marked = (folds.marks.get(piece.partition("(")[0], ()) for piece in error.args)
+    named = {row for row in folds.rows if any(map(old[row].__contains__, error.args))}
+    return named.union(*marked)
 
 
 def _require_sound_folds(first: Function, other: Function) -> None:
-    if other.folded != first.folded:
-        raise FoldError(*set(other.folded).symmetric_difference(first.folded))
-    if other.folded:
-        old, new = ({n.text for n in each.find("binding", "parameter")} for each in (first, other))
-        # A variable may have been renamed.
-        if old - new and new - old and any(map(other.hides, old ^ new)):
-            raise FoldError(*old ^ new)
-        messages_in(other)
+    folds = other.folds
+    found = (node for node in other.find("folded") if _is_whole_statement(node))
+    if astray := folds.marks.keys() - {node.text.partition("(")[0] for node in found}:
+        raise FoldError(*astray)
+    old, new = first.bound_names, other.bound_names
+    # A variable may have been renamed.
+    if old - new and new - old and (any(map(folds.hides, old ^ new)) or folds.reflects):
+        raise FoldError(*old ^ new)
+    messages_in(other)
+
+
+def _is_whole_statement(node: Node) -> bool:
+    return node.is_statement or bool(
+        node.parent and node.parent.is_statement and node.parent.start == node.start
+    )

@@ -1,18 +1,18 @@
 """Parses a function apart from its file, inside whatever its language needs around one."""
 
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
 from typing import NamedTuple
 
 import tree_sitter
 
-from builder._syntax.languages import Language, Parsed
+from builder._syntax.languages import Language
+from builder._syntax.lineages import Parsed
 
 # More than this is no piece of recent syntax, but code that the grammar has lost its way in.
 _MOST_UNPARSED_LINES = 4
-_MOST_RECENT, _MOST_VERSIONS = 32, 3
 # Texts that start with so many equal characters are taken for versions of one function.
-_HEAD = 20
+_HEAD = 40
 
 
 class Frame(NamedTuple):
@@ -25,32 +25,15 @@ class Frame(NamedTuple):
     function: tree_sitter.Node | None
     # The lines of the text that the grammar cannot read, counted from 0.
     errors: list[int]
-    # The captures of the roles within the function, once they have been wanted.
-    roles: dict[str, list[tree_sitter.Node]]
 
 
 # Several readers want the same text in turn.
-_RECENT: dict[tuple[Language, str], Frame] = {}
-
-
+@lru_cache(maxsize=32)
 def framed(language: Language, text: str) -> Frame:
     """The text in the frame that suits it best."""
-    if (frame := _RECENT.pop((language, text), None)) is None:
-        # Versions of one function come in a row, and only what differs need be parsed.
-        latest = islice(reversed(_RECENT), _MOST_VERSIONS)
-        alike = (key for key in latest if key[0] is language and key[1][:_HEAD] == text[:_HEAD])
-        frame = _best_frame(language, text, next(map(_RECENT.get, alike), None))
-        if len(_RECENT) >= _MOST_RECENT:
-            del _RECENT[next(iter(_RECENT))]
-    _RECENT[language, text] = frame
-    return frame
-
-
-def _best_frame(language: Language, text: str, like: Frame | None) -> Frame:
     tried = []
     for opening, closing in language.settings.frames:
-        earlier = like.parsed if like and like.opening == opening else None
-        parsed = language.parse_after(earlier, opening + text + closing)
+        parsed = language.parse_version(opening + text[:_HEAD], opening + text + closing)
         tried.append((opening, closing, parsed))
         if not parsed.has_error and (frame := _read(language, text, *tried[-1])).function:
             return frame
@@ -61,6 +44,14 @@ def _best_frame(language: Language, text: str, like: Frame | None) -> Frame:
     return min(
         frames, key=lambda frame: (bool(frame.errors), not frame.function, len(frame.errors))
     )
+
+
+def first_sound_parse(language: Language, text: str) -> tuple[str, tree_sitter.Node] | None:
+    """The opening of the first frame in which the text has no error, and its tree there."""
+    for opening, closing in language.settings.frames:
+        if not (tree := language.parse(opening + text + closing)).has_error:
+            return opening, tree
+    return None
 
 
 def host_of(language: Language, callback: tree_sitter.Node) -> tree_sitter.Node | None:
@@ -85,7 +76,7 @@ def _read(language: Language, text: str, opening: str, closing: str, parsed: Par
         is_cut_short = function.end_point.row - first < text.rstrip().count("\n")
         if is_cut_short or len(errors) > _MOST_UNPARSED_LINES:
             function = None
-    return Frame(opening, closing, parsed, captures, function, errors, {})
+    return Frame(opening, closing, parsed, captures, function, errors)
 
 
 def _constant(language: Language, text: str, frame: Frame) -> tree_sitter.Node | None:

@@ -6,7 +6,7 @@ newline and the heading of a class or a function, and has the groups `indent`, `
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import accumulate, repeat
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from builder._syntax.languages import Settings
 
 _DECORATOR = "@"
-_BRACKETS = ("()", "[]", "{}")
+_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 
 class MisleadingIndentationError(Exception):
@@ -46,6 +46,7 @@ class Landmarks:
         self._offsets = offsets = [each.start() for each in self._headings]
         self._rows = list(accumulate(map(text.count, repeat("\n"), [0, *offsets], offsets)))
         self._blocks: dict[int, Block] = {}
+        self._starts: dict[int, int] = {}
 
     def functions_named(self, name: str) -> list[Block]:
         blocks = map(self._block, self._by_name.get(name, ()))
@@ -56,12 +57,22 @@ class Landmarks:
         found = {block for line in lines for block in self._around(line) if block.is_function}
         return sorted(found, key=lambda block: block.start)
 
-    def excerpt(self, wanted: Iterable[int]) -> str:
-        """The file, blank but for the functions, or the stretches between two, with these lines."""
-        kept = [""] * len(self._lines)
-        for start, end in set(map(self._stretch, wanted)):
-            kept[start:end] = self._lines[start:end]
-        return "\n".join(kept).rstrip("\n") + "\n"
+    def lines_around(self, wanted: Iterable[int]) -> set[int]:
+        """The functions, or the stretches between two, with these lines: enough to parse them."""
+        found: set[int] = set()
+        for line in wanted:
+            if line not in found:
+                found.update(range(*self._stretch(line)))
+                # What stands outside functions is named after its classes.
+                if not any(block.is_function for block in self._around(line)):
+                    found.update(*(self._heading_lines(block) for block in self._around(line)))
+        return found
+
+    def _heading_lines(self, block: Block) -> range:
+        first = last = self._rows[bisect_left(self._rows, block.start)]
+        while last + 1 < block.end and self._lines[last].rstrip().endswith(("(", ",")):
+            last += 1
+        return range(first, last + 1)
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:
@@ -79,9 +90,13 @@ class Landmarks:
         return start, self._start(index + 1) if index + 1 < len(self._rows) else len(self._lines)
 
     def _around(self, line: int) -> list[Block]:
-        index = self._last_before(line)
-        blocks = _outwards(self._block(index) if index >= 0 else None)
-        return [block for block in blocks if line < block.end]
+        index, found = self._last_before(line), []
+        block = self._block(index) if index >= 0 else None
+        while block:
+            if line < block.end:
+                found.append(block)
+            block = block.outer
+        return found
 
     def _last_before(self, line: int) -> int:
         """The last heading that starts, with its decorators, on or before a line."""
@@ -106,6 +121,8 @@ class Landmarks:
 
     def _start(self, index: int) -> int:
         """The line of a heading's first decorator."""
+        if index in self._starts:
+            return self._starts[index]
         indent, offset = self._headings[index]["indent"], self._offsets[index]
         first = above = offset
         floor = self._offsets[index - 1] if index else 0
@@ -114,7 +131,8 @@ class Landmarks:
                 if self._next_statement(above, len(indent)) != first:
                     break
                 first = above
-        return self._rows[index] - self._text.count("\n", first, offset)
+        self._starts[index] = self._rows[index] - self._text.count("\n", first, offset)
+        return self._starts[index]
 
     def _end(self, index: int) -> int:
         """Comments at a block's end belong to it as far as they are indented like its code."""

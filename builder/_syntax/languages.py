@@ -2,21 +2,23 @@
 
 import fnmatch
 import pkgutil
+import posixpath
 import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache, partial
-from pathlib import Path, PurePosixPath
-from typing import Any, Literal, NamedTuple
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 import tree_sitter
-from rapidfuzz.distance import Postfix, Prefix
 
-from builder import grammars
 from builder._records import digest
+from builder._syntax.lineages import Parsed, parse_version
+from builder._syntax.roles import RoleRules
 
-GRAMMARS = Path(grammars.__file__).parent
+GRAMMARS = Path(import_module("builder.grammars").__path__[0])
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -69,24 +71,6 @@ class Settings(_Table, frozen=True, kw_only=True):
     long_quotes: tuple[str, ...] = ()
 
 
-class Parsed(NamedTuple):
-    source: bytes
-    tree: tree_sitter.Tree
-
-    @property
-    def has_error(self) -> bool:
-        return self.tree.root_node.has_error
-
-    def edited_for(self, new: bytes) -> tree_sitter.Tree:
-        old, tree = self.source, self.tree.copy()
-        start = Prefix.similarity(old, new)
-        tail = min(Postfix.similarity(old, new), len(old) - start, len(new) - start)
-        places = [(old, start), (old, len(old) - tail), (new, len(new) - tail)]
-        points = [(s.count(b"\n", 0, at), at - s.rfind(b"\n", 0, at) - 1) for s, at in places]
-        tree.edit(start, places[1][1], places[2][1], points[0], points[1], points[2])
-        return tree
-
-
 class Language:
     """One grammar of one language, compiled on first use."""
 
@@ -101,32 +85,29 @@ class Language:
 
     @cached_property
     def outline_query(self) -> tree_sitter.Query:
-        return self._query("outline.scm")
+        return tree_sitter.Query(self._compiled, self._query_text("outline.scm"))
 
     @cached_property
-    def roles_query(self) -> tree_sitter.Query:
-        return self._query("roles.scm")
+    def roles(self) -> RoleRules:
+        return RoleRules(self._compiled, self._query_text("roles.scm"))
 
-    def _query(self, name: str) -> tree_sitter.Query:
+    def _query_text(self, name: str) -> str:
         files = [GRAMMARS / folder / name for folder in self.grammar.queries]
-        source = "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
-        return tree_sitter.Query(self._compiled, source)
+        return "\n".join(file.read_text(encoding="utf-8") for file in files if file.exists())
 
     def parse(self, text: str) -> tree_sitter.Node:
-        return self.parse_after(None, text).tree.root_node
+        return tree_sitter.Parser(self._compiled).parse(self._readable(text)).root_node
 
-    def parse_after(self, earlier: "Parsed | None", text: str) -> "Parsed":
-        """Parses only what differs from an earlier version. Errors are always parsed afresh."""
+    def parse_version(self, lineage: str, text: str) -> Parsed:
+        """Parses only what differs from the last text of that lineage, such as a file's path."""
+        return parse_version(self._compiled, (self, lineage), self._readable(text))
+
+    def _readable(self, text: str) -> bytes:
         source = text.encode()
         for pattern, word in ((self.settings.ignored, ""), *self.settings.stand_ins):
             if pattern:
                 source = re.sub(pattern.encode(), partial(_padded, word.encode()), source)
-        parser = tree_sitter.Parser(self._compiled)
-        if earlier and not earlier.has_error:
-            tree = parser.parse(source, earlier.edited_for(source))
-            if not tree.root_node.has_error:
-                return Parsed(source, tree)
-        return Parsed(source, parser.parse(source))
+        return source
 
     def decode(self, data: bytes) -> str | None:
         """A file's text with plain newlines, or None if it is not in the language's encoding."""
@@ -173,15 +154,16 @@ def _claiming(extension: str) -> tuple[Language, ...]:
     return tuple(sorted(claims, key=lambda each: not each.grammar.only_if))
 
 
-@lru_cache(maxsize=4096)
 def _suffix(path: str) -> str:
-    return PurePosixPath(path).suffix
+    return posixpath.splitext(path)[1]
 
 
 def language_of(path: str, text: str = "") -> Language | None:
     """A file's language. Where two share an extension, such as .h, the text decides."""
-    claims = _claiming(_suffix(path))
-    return next((each for each in claims if re.search(each.grammar.only_if, text)), None)
+    for each in _claiming(_suffix(path)):
+        if not each.grammar.only_if or re.search(each.grammar.only_if, text):
+            return each
+    return None
 
 
 def language_named(name: str, path: str) -> Language:

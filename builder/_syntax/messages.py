@@ -2,7 +2,8 @@
 
 import re
 
-from builder._syntax.tree import FoldError, Function, Node, once_per_function
+from builder._syntax.folds import FoldError
+from builder._syntax.tree import Function, Node, once_per_function
 
 _PROSE = re.compile(r"[A-Za-z][a-z']+[,:]? [a-z']+[,:]? [a-z']{2,}")
 _CONTENT = re.compile(r"(?s)[A-Za-z@$]*#*[\"'`]+(.*?)[\"'`]*#*")
@@ -131,8 +132,8 @@ def _has_other_uses(function: Function, value: Node) -> bool:
     target = value.parent and value.has("assignment.value") and value.parent.part("binding")
     if not target:
         return False
-    if function.hides(target.text):
-        raise FoldError
+    if function.folds.hides(target.text):
+        raise FoldError(target.text)
     settings = function.language.settings
     return not all(
         node.has("binding")

@@ -11,7 +11,7 @@ import tree_sitter
 from builder import _limits
 from builder._syntax.frames import host_of
 from builder._syntax.landmarks import Block, Landmarks, MisleadingIndentationError
-from builder._syntax.languages import Language, Parsed
+from builder._syntax.languages import Language
 from builder._syntax.lines import has_word, word_offsets
 
 _HANDLER = re.compile(r"""\s*[$\w]+(?:\.|->|::)[$\w.]+\(["'`]""")
@@ -47,8 +47,11 @@ class Outline:
 class SourceFile:
     """A file's text, parsed no further than the lines asked about."""
 
-    def __init__(self, language: Language, text: str, earlier: "SourceFile | None" = None) -> None:
-        self._earlier = earlier
+    def __init__(self, language: Language, text: str, path: str = "") -> None:
+        self._path = path
+        # The tree of the whole file, or else the last that was made of a part, with its lines.
+        self._tree: tree_sitter.Node | None = None
+        self._parsed: set[int] | None = set()
         self.language = language
         self.text = text
         self.lines = text.split("\n")
@@ -70,10 +73,21 @@ class SourceFile:
         join = self.language.settings.separator.join
         return [Span(join(b.names), b.names[-1], b.start, b.end, is_test=False) for b in blocks]
 
-    @cached_property
-    def _whole(self) -> Parsed:
-        earlier = vars(self._earlier).get("_whole") if self._earlier else None
-        return self.language.parse_after(earlier, self.text)
+    def tree(self, lines: Collection[int]) -> tree_sitter.Node:
+        """A tree that is complete for the given lines."""
+        if self._tree and (self._parsed is None or self._parsed.issuperset(lines)):
+            return self._tree
+        if self._by_landmarks(lambda landmarks: landmarks.functions_around(lines)) is not None:
+            self._parsed = self._landmarks.lines_around(lines)
+            kept = [line if row in self._parsed else "" for row, line in enumerate(self.lines)]
+            self._tree = self._parse("\n".join(kept).rstrip("\n") + "\n")
+            if not self._tree.has_error:
+                return self._tree
+        self._parsed, self._tree = None, self._parse(self.text)
+        return self._tree
+
+    def _parse(self, text: str) -> tree_sitter.Node:
+        return self.language.parse_version(self._path, text).tree.root_node
 
     @property
     def is_generated(self) -> bool:
@@ -92,9 +106,7 @@ class SourceFile:
         if not lines:
             return Outline()
         spans = self._by_landmarks(lambda landmarks: landmarks.functions_around(lines))
-        tree = None if spans is None else self.language.parse(self._landmarks.excerpt(lines))
-        if tree is None or tree.has_error:
-            tree = self._whole.tree.root_node
+        tree = self.tree(lines)
         cursor = tree_sitter.QueryCursor(self.language.outline_query)
         cursor.set_point_range((min(lines), 0), (max(lines) + 1, 0))
         outline = _read_outline(self, [captures for _, captures in cursor.matches(tree)])
@@ -114,7 +126,7 @@ class SourceFile:
     def _all_functions(self) -> Outline:
         """Kept in place of the tree, which is far larger, for a file that is searched often."""
         outline = Outline(self.outline(range(len(self.lines))).spans)
-        vars(self).pop("_whole", None)
+        self._tree = None
         return outline
 
     def functions_named(self, name: str) -> list[Span]:

@@ -113,10 +113,6 @@ def _reaches(occurrence: Node, offset: int) -> bool:
     return not inner and offset <= statement.parent.end
 
 
-def bound_names(function: Function) -> frozenset[str]:
-    return function.bound_names
-
-
 @once_per_function
 def scopes_of(function: Function) -> Scopes:
     return Scopes(function)

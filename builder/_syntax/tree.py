@@ -1,37 +1,21 @@
 """One function as a tree of plain nodes, labelled with the roles that all languages share."""
 
-from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence, Set
-from functools import cache, cached_property, lru_cache, wraps
-from itertools import accumulate
-from operator import attrgetter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, wraps
 from typing import Any, TypeVar
 
 import tree_sitter
 
 from builder import _limits
+from builder._syntax.folds import MARK, Folds
 from builder._syntax.frames import Frame, framed
 from builder._syntax.languages import Language
-from builder._syntax.lines import has_word
+from builder._syntax.roles import Captures, roles_by_node
 
 T = TypeVar("T")
-_NO_ROLES: frozenset[str] = frozenset()
 # A name with one of these roles refers to no variable.
 _LABELS = frozenset({"member.name", "label", "type", "function.name"})
-_ATOMS = frozenset({"name", "number", "constant", "comment", "operator"})
-_UNSEEN = frozenset({"comment", "docstring", "cosmetic"})
-# There are few distinct sets of roles, so nodes share them.
-_joined = cache(frozenset[str].union)
-_FOLDED, _PARAMETERS = frozenset({"folded"}), frozenset({"parameters"})
-# What can be folded besides statements.
-_FOLDABLE = _UNSEEN | _PARAMETERS
-# A statement of so few nodes is not worth folding.
-_SMALL = 3
-
-
-class FoldError(Exception):
-    """The answer may lie within a folded statement. The arguments are pieces of its lines."""
 
 
 class Node:
@@ -165,20 +149,25 @@ class Function:
         self,
         language: Language,
         text: str,
-        root: Node,
         unparsed: Sequence[str],
-        folded: Sequence[str],
-        bindings: Sequence[tree_sitter.Node],
+        folds: Folds,
+        grow: Callable[[], Node],
     ) -> None:
         self.language = language
         self.text = text
-        self.root = root
         # The lines that the grammar cannot read. An edit is sound only if it leaves them the same.
         self.unparsed = unparsed
-        # The statements that are one token each, in the role "folded". See forest.py.
-        self.folded = folded
-        self._bindings = bindings
+        # Each is one token, in the role "folded".
+        self.folds = folds
         self.analyses: dict[object, Any] = {}
+        self._grow = grow
+
+    @cached_property
+    def root(self) -> Node:
+        """Often only a function's text is wanted, and nodes cost more than parsing does."""
+        root = self._grow()
+        del self._grow
+        return root
 
     @cached_property
     def lines(self) -> list[str]:
@@ -204,14 +193,8 @@ class Function:
 
     @cached_property
     def bound_names(self) -> frozenset[str]:
-        """Every name that may be a local's, in folded statements too."""
-        if self.folded:
-            return frozenset((node.text or b"").decode() for node in self._bindings)
+        """Every name that may be a local's."""
         return frozenset(node.text for node in self.find("binding", "parameter"))
-
-    def hides(self, name: str) -> bool:
-        """Whether a name may be used in a folded statement."""
-        return any(name in text and has_word(name, text) for text in self.folded)
 
     def find(self, *roles: str) -> list[Node]:
         wanted = {each for each in self._role_sets if not each.isdisjoint(roles)}
@@ -244,121 +227,89 @@ def parse_function(language: Language, text: str) -> Function | None:
 def parse_file(language: Language, text: str) -> Node | None:
     """A whole file, or some statements. None if it nests too deeply."""
     tree = language.parse(text)
+    if _nests_too_deeply(tree):
+        return None
     captures = tree_sitter.QueryCursor(language.outline_query).captures(tree)
-    roles = tree_sitter.QueryCursor(language.roles_query).captures(tree)
-    return _convert(tree, _roles_by_node(captures | roles), text, 0)
+    return _convert(language, tree, captures | language.roles.captures(tree), text, 0)
 
 
 def function_in(
-    language: Language, text: str, frame: Frame, same: Set[str] = frozenset()
+    language: Language, text: str, frame: Frame, folds: Folds | None = None
 ) -> Function | None:
-    """A statement whose lines are all among the `same` is folded into one token."""
-    if frame.function is None:
+    if (top := frame.function) is None or _nests_too_deeply(top):
         return None
-    if not frame.roles:
-        frame.roles.update(tree_sitter.QueryCursor(language.roles_query).captures(frame.function))
-    captures = frame.captures | frame.roles
-    captures["function"] = [*captures.get("function", []), frame.function]
-    if frame.errors:
-        # Such code may use any local, so none is renamed.
-        captures["reflection"] = [*captures.get("reflection", []), frame.function]
-    lines = text.split("\n")
-    folds = _Folds(lines, same) if same and "reflection" not in captures else None
-    shift = len(frame.opening.encode())
-    if (root := _convert(frame.function, _roles_by_node(captures), text, shift, folds)) is None:
-        return None
-    unparsed = [lines[row].strip() for row in frame.errors]
-    bound = [*captures.get("binding", ()), *captures.get("parameter", ())] if folds else []
-    return Function(language, text, root, unparsed, folds.made if folds else [], bound)
+
+    def grow() -> Node:
+        captures = frame.captures | language.roles.captures(top)
+        captures["function"] = [*captures.get("function", []), top]
+        if frame.errors:
+            # Such code may use any local, so none is renamed.
+            captures["reflection"] = [*captures.get("reflection", []), top]
+        if folds:
+            marks = MARK.finditer(frame.parsed.source)
+            found = (top.descendant_for_byte_range(*mark.span()) for mark in marks)
+            captures["folded"] = list(filter(None, found))
+        return _convert(language, top, captures, text, len(frame.opening.encode()))
+
+    unparsed = [text.split("\n")[row].strip() for row in frame.errors]
+    return Function(language, text, unparsed, folds or Folds(language, text), grow)
 
 
-class _Folds:
-    """Where statements may be folded, and the texts of those that were."""
-
-    def __init__(self, lines: list[str], same: Set[str]) -> None:
-        self.made: list[str] = []
-        ends = [0, *accumulate(len(line) + 1 for line in lines)]
-        rows = [row for row, line in enumerate(lines) if line not in same]
-        self._starts = [*(ends[row] for row in rows), ends[-1]]
-        self._ends = [ends[row + 1] for row in rows]
-
-    def fold(self, node: Node, size: int, depth: int) -> bool:
-        # A node is no deeper than it is large, so a folded one hides no deep nesting.
-        if size <= _SMALL or size + depth >= _limits.NESTING:
+def _nests_too_deeply(top: tree_sitter.Node) -> bool:
+    """A node is no deeper than it is large, so only the large ones are opened."""
+    level = [top]
+    for room in range(_limits.NESTING + 2, 0, -1):
+        level = [below for node in level if node.descendant_count > room for below in node.children]
+        if not level:
             return False
-        if not _UNSEEN.isdisjoint(node.roles):
-            return True
-        if node.end > self._starts[bisect_right(self._ends, node.start)]:
-            return False
-        self.made.append(text := node.text)
-        node.roles, node.shape = _FOLDED | node.roles & _PARAMETERS, f"\x02{text}\x03"
-        return True
-
-
-def _roles_by_node(captures: dict[str, list[tree_sitter.Node]]) -> dict[int, frozenset[str]]:
-    roles: dict[int, frozenset[str]] = {}
-    for role, nodes in captures.items():
-        if not role.startswith("_"):
-            added = frozenset({role})
-            for key in map(attrgetter("id"), nodes):
-                roles[key] = _joined(roles[key], added) if key in roles else added
-    return roles
+    return True
 
 
 def _convert(
-    top: tree_sitter.Node,
-    roles: dict[int, frozenset[str]],
-    text: str,
-    shift: int,
-    folds: _Folds | None = None,
-) -> Node | None:
+    language: Language, top: tree_sitter.Node, captures: Captures, text: str, shift: int
+) -> Node:
     """Mining spends much of its time here, hence the inlining."""
-    # The character at each byte of the framed text.
-    at: Sequence[int] = range(-shift, len(text) + 1)
-    if not text.isascii() or top.end_byte > shift + len(text):
-        inside = [index for index, character in enumerate(text) for _ in character.encode()]
-        at = [0] * shift + inside + [len(text)] * (top.end_byte + 1)
+    kind_of, captured = language.roles.kind, roles_by_node(captures).get
 
-    cursor = top.walk()
-
-    def build(parent: Node | None, depth: int, is_statement: bool) -> Node:
-        raw: Any = cursor.node
-        node = Node()
-        node.source = text
-        node.start = at[raw.start_byte]
-        node.end = at[raw.end_byte]
-        node.type = raw.type
-        node.named = raw.is_named
-        node.roles = own = roles.get(raw.id, _NO_ROLES)
-        node.parent = parent
-        node.shape = None
-        node.children = node.visible = ()
-        is_foldable = folds and (is_statement or not _FOLDABLE.isdisjoint(own))
-        if is_foldable and folds and folds.fold(node, raw.descendant_count, depth):
-            return node
-        if _ATOMS.isdisjoint(own) and cursor.goto_first_child():
-            if depth > _limits.NESTING:
-                raise RecursionError
-            children, visible, is_block = [], [], "block" in own
-            while True:
-                children.append(child := build(node, depth + 1, is_block))  # noqa: F821
-                if child.type not in ",;\n" and _UNSEEN.isdisjoint(child.roles):
-                    visible.append(child)
-                if not cursor.goto_next_sibling():
-                    break
-            cursor.goto_parent()
-            node.children = children
-            node.visible = visible if len(visible) < len(children) else children
-            if ("string" in own or (parent and "string" in parent.roles)) and _is_plain_text(node):
+    def build(parent: Node | None, raws: list[tree_sitter.Node]) -> tuple[list[Node], list[Node]]:
+        children, visible = [], []
+        for raw in raws:
+            node = Node()
+            node.type, node.named, own, is_visible, is_atom = kind_of(raw.kind_id, captured(raw.id))
+            node.roles = own
+            node.source = text
+            node.start = raw.start_byte - shift
+            node.end = raw.end_byte - shift
+            node.parent = parent
+            node.shape = None
+            if is_atom or not raw.child_count:
                 node.children = node.visible = ()
-        return node
+            else:
+                node.children, node.visible = build(node, raw.children)  # noqa: F821
+                is_quoted = "string" in own or (parent and "string" in parent.roles)
+                if is_quoted and _is_plain_text(node):
+                    node.children = node.visible = ()
+            children.append(node)
+            if is_visible:
+                visible.append(node)
+        return children, visible if len(visible) < len(children) else children
 
-    try:
-        return build(None, 0, False)
-    except RecursionError:
-        return None
-    finally:
-        del build  # It refers to itself, so it would keep the parser's tree until a collection.
+    # A node of the parser's keeps the children that it was asked for, so this is a copy.
+    [root] = build(None, list(filter(None, [top.walk().node])))[0]
+    del build  # It refers to itself, so it would keep the parser's tree until a collection.
+    if not text.isascii() or root.end > len(text):
+        _count_in_characters(root)
+    return root
+
+
+def _count_in_characters(root: Node) -> None:
+    """Offsets were of bytes, and may lie in the frame."""
+    text, nodes = root.source, [root]
+    at = [index for index, character in enumerate(text) for _ in character.encode()]
+    at += [len(text)] * (root.end + 1)
+    for node in nodes:
+        node.start, node.end = at[node.start], at[node.end]
+        nodes += node.children
 
 
 def _is_plain_text(node: Node) -> bool:

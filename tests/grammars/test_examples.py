@@ -27,7 +27,7 @@ def examples(kind):
 @pytest.mark.parametrize("language", all_languages(), ids=lambda each: each.grammar.extensions[0])
 def test_every_language_has_working_queries_and_examples_of_each_kind(language):
     assert language.outline_query.pattern_count
-    assert language.roles_query.pattern_count
+    assert language.roles.by_type and language.roles.blocks
     assert set(EXAMPLES[language.name]) == {"paths", "outline", "roles", "change"}
 
 

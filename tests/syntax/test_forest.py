@@ -43,12 +43,21 @@ def test_folding_changes_no_result(statements, edits):
     history = MemoryHistory({"a.py": function(statements)}, {"a.py": function(edited)})
     folded = history.isolate()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(forest, "_same_lines", lambda *_: set())
+        patch.setattr(forest, "_touched_lines", lambda *_: set())
         assert history.isolate() == folded
+
+
+@pytest.mark.parametrize("between", [[], ["# A remark."]])
+def test_a_line_that_is_indented_into_the_block_above_changes_behaviour(between):
+    above = ["if total > 3:\n        save(total, 0)", *between]
+    before, after = (function([*above, line]) for line in ("send(msg)", "    send(msg)"))
+    assert MemoryHistory({"a.py": before}, {"a.py": after}).isolate().defect
 
 
 def test_only_untouched_statements_are_folded():
     before, after = (function([first, "send(msg)"]) for first in STATEMENTS[:2])
     trees = forest.Forest(language_of("a.py"))
-    parsed = trees.compare(before, after, lambda: trees.parse(after))
-    assert parsed.folded == ["(items)", "send(msg)", "return done(items)"]
+    folded = trees.compare(before, after, lambda _, new: new)
+    assert STATEMENTS[1] in folded
+    assert not any(word in folded for word in ("send", "done"))
+    assert folded.count("\n") == after.count("\n")

@@ -68,20 +68,15 @@ _BLOBS = _Blobs()
 
 
 @lru_cache(maxsize=120)
-def _source_file(language: Language, data: bytes) -> SourceFile:
+def _source_file(language: Language, path: str, data: bytes) -> SourceFile:
     text = language.decode(data) or ""
-    return SourceFile(language, "" if "\0" in text else text)
+    return SourceFile(language, "" if "\0" in text else text, path)
 
 
 @lru_cache(maxsize=4096)
 def is_distinctive(name: str) -> bool:
     """A name of several words is unlikely to mean two things in one project; `get` is not."""
     return bool(re.search(r"[a-z0-9]_+[a-z]|[a-z][A-Z]", name)) and not name.endswith("__")
-
-
-@lru_cache(maxsize=2048)
-def _is_in(word: bytes, data: bytes) -> bool:
-    return word in data
 
 
 def _may_define(data: bytes, word: bytes) -> bool:
@@ -147,6 +142,8 @@ class Project:
         self._language = language
         self._blobs = objects.files(commit)
         self._home, self._role, self._most_files = home, role, most_files
+        self._data: dict[str, bytes] = {}
+        self._seen: dict[str, tuple[list[str], list[str]]] = {}
 
     @cached_property
     def paths(self) -> list[str]:
@@ -156,12 +153,14 @@ class Project:
         return list(islice((p for p in paths if file_role(p) == self._role), self._most_files))
 
     def _bytes(self, path: str) -> bytes:
-        return _BLOBS.read(self._blobs.get(path, ""), self._objects)
+        if path not in self._data:
+            self._data[path] = _BLOBS.read(self._blobs.get(path, ""), self._objects)
+        return self._data[path]
 
     def file(self, path: str) -> SourceFile:
         same = path.endswith(self._language.grammar.extensions)
         language = self._language if same else language_of(path) or self._language
-        return _source_file(language, self._bytes(path))
+        return _source_file(language, path, self._bytes(path))
 
     def mentions(self, path: str, name: str) -> bool:
         return name.encode() in self._bytes(path)
@@ -217,28 +216,32 @@ class Project:
     def _likely_homes(self, name: str, user: str, module: str) -> Iterator[str]:
         """`module` is the file or folder that the name is imported from, or ""."""
         yield user
-        text, word = self._bytes(user), name.encode()
-        is_distinct = is_distinctive(name)
-        homes = [
-            (not mentioned, path)
-            for path in self.paths
-            if (mentioned := _is_in(stem_of(path), text)) or is_distinct
-            if not module or module in re.split("[/.]", path)
-            if path != user and _may_define(self._bytes(path), word)
-        ]
-        homes.sort(key=lambda home: home[0])
-        yield from (path for _, path in homes[:_PARSED_PER_NAME])
+        word, (mentioned, others) = name.encode(), self._seen_from(user)
+        paths = mentioned + others if is_distinctive(name) else mentioned
+        if module:
+            paths = [path for path in paths if module in path and module in re.split("[/.]", path)]
+        homes = (p for p in paths if word in (data := self._bytes(p)) and _may_define(data, word))
+        yield from islice(homes, _PARSED_PER_NAME)
+
+    def _seen_from(self, user: str) -> tuple[list[str], list[str]]:
+        """The other files: those whose names a file mentions, and the rest."""
+        if user not in self._seen:
+            text, self._seen[user] = self._bytes(user), ([], [])
+            for path in self.paths:
+                if path != user:
+                    self._seen[user][stem_of(path) not in text].append(path)
+        return self._seen[user]
 
     def users(self, name: str, home: str) -> Iterator[Found]:
         """The functions that mention a name defined in file `home`."""
         word = name.encode()
-        others = [
+        others = (
             path
             for path in self.paths
             if path != home and word in self._bytes(path)
             if is_distinctive(name) or stem_of(home) in self._bytes(path)
-        ]
-        for path in [*others[:_PARSED_PER_NAME], home]:
+        )
+        for path in [*islice(others, _PARSED_PER_NAME), home]:
             file = self.file(path)
             spans = file.functions_at(file.lines_naming(name)[:8])
             yield from (Found(path, file, span) for span in spans[:3] if not span.is_test)

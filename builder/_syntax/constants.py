@@ -16,9 +16,8 @@ def constants_at(file: SourceFile, outline: Outline, lines: Iterable[int]) -> It
     if not wanted - outline.inert:
         return
     settings = file.language.settings
-    functions = file.outline(range(len(file.lines))).spans
-    taken = {row for span in functions for row in range(span.start, span.end)}
-    pending: list[tuple[tree_sitter.Node, list[str]]] = [(file.language.parse(file.text), [])]
+    taken: set[int] = set()
+    pending: list[tuple[tree_sitter.Node, list[str]]] = [(file.tree(wanted), [])]
     while pending:
         node, owners = pending.pop()
         end = node.end_point
@@ -29,11 +28,15 @@ def constants_at(file: SourceFile, outline: Outline, lines: Iterable[int]) -> It
             name = node.child_by_field_name("name")
             inner = [*owners, name.text.decode()] if name and name.text else owners
             pending += [(child, inner) for child in node.named_children]
-        elif taken.isdisjoint(rows) and rows.start not in outline.inert:
+        elif taken.isdisjoint(rows) and rows.start not in outline.inert and _is_bare(file, rows):
             taken.update(rows)
             if declared := _name(node):
                 symbol = settings.separator.join([*owners, declared])
                 yield Span(symbol, declared, rows.start, rows.stop, is_test=False)
+
+
+def _is_bare(file: SourceFile, rows: range) -> bool:
+    return not any(s.start < rows.stop and rows.start < s.end for s in file.outline(rows).spans)
 
 
 def _name(node: tree_sitter.Node) -> str:
