@@ -22,7 +22,7 @@ import msgspec
 
 from builder._records import Item
 
-_PROMPTS_OF_FILE = 5
+_PROMPTS_OF_FILE, _FILE_CHARACTERS = 5, 90_000
 _CONDITIONS = {
     "hard": (range(64, 10**6), 40),
     "easy": (range(16), 20),
@@ -50,6 +50,21 @@ def spread(items: Sequence[Item], dealt: Sequence[Item]) -> list[Item]:
     return sorted(fresh, key=lambda item: turns[item.id])
 
 
+def hands(named: Iterable[tuple[str, Item]], size: int) -> list[list[tuple[str, Item]]]:
+    """No reader gets two grids of one defect."""
+    dealt: list[list[tuple[str, Item]]] = []
+    for name, item in named:
+        for hand in dealt:
+            items = [item, *(each for _, each in hand)]
+            is_short = sum(len(each.prompt) for each in items) <= _FILE_CHARACTERS
+            if is_short and len(items) == len({each.group for each in items}) <= size:
+                hand.append((name, item))
+                break
+        else:
+            dealt.append([(name, item)])
+    return dealt
+
+
 def write(folder: Path, key: Path, files: Sequence[Path], conditions: Iterable[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     answers = msgspec.json.decode(key.read_bytes(), type=dict[str, Item]) if key.exists() else {}
@@ -61,9 +76,7 @@ def write(folder: Path, key: Path, files: Sequence[Path], conditions: Iterable[s
         chosen = enumerate(fitting[: count - len(dealt)], len(dealt) + 1)
         named = [(f"{condition}-{number:02}", item) for number, item in chosen]
         answers.update(named)
-        size = 1 if condition == "top" else _PROMPTS_OF_FILE
-        for start in range(0, len(named), size):
-            batch = named[start : start + size]
+        for batch in hands(named, 1 if condition == "top" else _PROMPTS_OF_FILE):
             text = "".join(f"===== {name} =====\n\n{item.prompt}\n\n" for name, item in batch)
             (folder / f"{batch[0][0]}.txt").write_text(text, encoding="utf-8")
     key.write_bytes(msgspec.json.encode(answers))

@@ -11,6 +11,7 @@ from semantic_version import Version
 from builder._execution.checkout import Checkout
 from builder._execution.ecosystems.node import builds, managers
 from builder._execution.ecosystems.node.frameworks import launch_of
+from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.interpreter import Node
 from builder._execution.ecosystems.node.packages import Package, Packages
 from builder._execution.ecosystems.node.scripts import steps
@@ -183,3 +184,10 @@ def test_changed_tests_run_through_the_files_that_import_them(packages_of):
         ("test/b.test.ts",),
         ("test/a.test.ts", "test/b.test.ts"),
     )
+
+
+@pytest.mark.parametrize("library, is_output", [("", True), ('import "../src/b.js";', False)])
+def test_a_folder_that_imports_the_source_is_no_build_of_it(packages_of, library, is_output):
+    files = {TEST: 'import "../lib/a.js";', "lib/a.js": "", "lib/all.js": library, "src/b.js": ""}
+    imports = Imports(packages_of(files))
+    assert builds.uses_committed_output(imports, [TEST], "src/b.js") == is_output

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from builder._execution.ecosystems.node.frameworks import NAMES, Launch
+from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.packages import Package
 from builder._execution.ecosystems.node.scripts import Step, package_variables, steps
 
@@ -70,7 +71,11 @@ def _text(step: Step, typescript: str) -> str:
     return f"{text} --sourceMap --inlineSourceMap false" + " --noCheck" * can_skip_checks
 
 
-def uses_committed_output(imported: set[str], source: str) -> bool:
+def uses_committed_output(imports: Imports, tests: Sequence[str], source: str) -> bool:
     """Whether tests load a build that is kept in the repository, in place of its source."""
-    is_built = any(map(_OUTPUT.search, imported)) and not _OUTPUT.search(source)
-    return is_built and source not in imported
+    imported = imports.reached_from(tests)
+    folders = tuple({path[: found.end()] for path in imported if (found := _OUTPUT.search(path))})
+    if not folders or _OUTPUT.search(source) or source in imported:
+        return False
+    # A folder that imports the source was not made from it, whatever it is called.
+    return source not in imports.reached_from(imports.scripts_in(folders))

@@ -25,6 +25,9 @@ class Imports:
             waiting += found
         return seen
 
+    def scripts_in(self, folders: tuple[str, ...]) -> list[str]:
+        return [path for path in self._known if path.startswith(folders) and SCRIPT.search(path)]
+
     def _imported_by(self, path: str) -> set[str]:
         if path not in self._direct:
             self._direct[path] = set()

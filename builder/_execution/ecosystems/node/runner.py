@@ -99,8 +99,9 @@ class NodeRunner(Runner):
     def _find_build(self, request: Request) -> Report:
         """Takes one more step of the build, until the tests load."""
         source = self._project.sources[0]
-        imported = Imports(self._packages).reached_from(request.selection.files)
-        is_stale = builds.uses_committed_output(imported, source)
+        imports = Imports(self._packages)
+        imported = imports.reached_from(request.selection.files)
+        is_stale = builds.uses_committed_output(imports, request.selection.files, source)
         report = Report() if is_stale and self._untried else self._test(request)
         while self._untried and (is_stale or _lacks_build(report)):
             step = self._untried.pop(0)
