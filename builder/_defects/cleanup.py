@@ -49,7 +49,7 @@ def without_cleanup(before: Function, after: Function, forest: Forest) -> Fix | 
         fix = _smallest_fix(before, after, old_lines, new_lines, forest)
     if fix is None:
         raise DroppedError("unparsable")
-    return fix
+    return fix if fix.edits else None
 
 
 def _without_logging(function: Function, lines: _CodeLines) -> _CodeLines:
@@ -131,6 +131,8 @@ def _with_old_names(before: Function, after: Function, forest: Forest) -> Functi
     for new in [local.name for local in scopes_of(after).locals if local.name not in old_names]:
         used = {node.text for node in after.nodes if node.is_variable}
         uses = [node for node in after.nodes if node.is_variable and node.text == new]
+        if any(node.has("shorthand") for node in uses):
+            continue  # The name is a field's too, as in `const { size } = box`.
         texts = [after.text] + [
             splice(after.text, [(node.start, node.end, old) for node in uses])
             for old in old_names
