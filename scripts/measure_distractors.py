@@ -3,15 +3,15 @@
 Usage: python scripts/measure_distractors.py STORE [STORE ...]
 
 For each defect that `builder verify` has proved, it builds the singles as if nothing had been run.
-A `repair` key is refuted if a wrong patch passes the regression tests. A `locate` or `trace` key is
-refuted if they pass after a mutation of a wrong line or function. The stores are not changed.
+A `repair` key is refuted if a wrong patch passes the regression tests. A `locate` key is refuted if
+they pass after a mutation of a wrong line. The stores are not changed.
 """
 
 import re
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -19,12 +19,10 @@ from msgspec.structs import replace
 from builder import Store, _execution, _mutants
 from builder._questions import build_items
 from builder._questions.case import Case, open_case
-from builder._questions.printing import title
 from builder._questions.tasks import repair
 from builder._records import Item, Proof, Version
-from builder._records.runs import Mutant, Replacement, Table
-from builder._syntax.languages import language_named
-from builder._syntax.tree import Function, parse_function
+from builder._records.runs import Mutant, Table
+from builder._syntax.tree import Function
 from builder._workflows.steps import proofs
 
 MUTATIONS_AN_OPTION = 4
@@ -49,29 +47,9 @@ def wrong_versions(case: Case, item: Item, wrong: list[str]) -> Iterator[Version
         yield from zip(best(case, function, made))
 
 
-def wrong_functions(
-    case: Case, wrong: list[str], read: Callable[[str], str | None]
-) -> Iterator[Replacement]:
-    for each in case.definitions("caller", "callee", "sibling", "tested", "neighbour"):
-        if title(each.symbol, each.path) in wrong:
-            before, found, _ = (read(each.path) or "").partition(each.text)
-            function = parse_function(language_named(case.defect.language, each.path), each.text)
-            for text in (
-                best(case, function, _mutants.mutations(function)) if found and function else ()
-            ):
-                line = before.count("\n") + 1
-                yield Replacement(path=each.path, start_line=line, old=each.text, new=text)
-
-
-def rivals(
-    case: Case, bug: Mutant, item: Item, read: Callable[[str], str | None]
-) -> Iterator[Mutant]:
+def rivals(case: Case, bug: Mutant, item: Item) -> Iterator[Mutant]:
     """The bug, edited where an item says that no edit mends it."""
     wrong = [each for number, each in enumerate(item.choices) if number != item.answer]
-    if item.task == "trace":
-        for edit in wrong_functions(case, wrong, read):
-            yield replace(bug, replacements=(*bug.replacements, edit))
-        return
     for version in wrong_versions(case, item, wrong):
         sites = (
             replace(own, new=text) for own, text in zip(bug.replacements, version, strict=False)
@@ -87,7 +65,7 @@ def refuted(location: str, case: Case, proof: Proof, table: Table, item: Item) -
         tests = _execution.baseline(workspace, proof, table).tests
         return any(
             all(run.outcome.status == "passed" for run in workspace.run([each], tests))
-            for each in rivals(case, table.bug, item, workspace.read)
+            for each in rivals(case, table.bug, item)
         )
 
 

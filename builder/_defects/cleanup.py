@@ -84,6 +84,8 @@ def _smallest_fix(
         function = forest.parse(text)
         if function is None or function.unparsed != after.unparsed:
             return None
+        if _out_of_line(function) - _out_of_line(after) - _out_of_line(before):
+            return None
         return function if behaviour(function) == behaviour(after) else None
 
     for edit in list(edits):
@@ -98,6 +100,20 @@ def _smallest_fix(
     # A line that was only wrapped or renamed in the midst of the fix holds no change to the tree.
     lines = {line for line in lines if any(_touches(before, c, line) for c in found)} or lines
     return Fix(before, tuple(edits), fixed, tuple(sorted(lines)), found)
+
+
+def _out_of_line(function: Function) -> set[str]:
+    """The lines that start a statement at another depth than the first of its block does.
+
+    A grammar may overlook this even where the language forbids it.
+    """
+    found = set[str]()
+    for block in function.find("block"):
+        starts = ((function.lines[each.line], each.text) for each in block.operands)
+        lines = [line for line, text in starts if text.startswith(line.strip()[:8])]
+        depths = [len(line) - len(line.lstrip()) for line in lines]
+        found.update(line for line, depth in zip(lines, depths, strict=True) if depth != depths[0])
+    return found
 
 
 def _touches(before: Function, change: Change, line: int) -> bool:

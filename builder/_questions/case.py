@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from builder._questions.cues import is_quoted_in
 from builder._questions.symptoms import Symptom, symptom_for
 from builder._questions.titles import stems
 from builder._records import Context, Defect, Definition, Proof, Site, Version, seeded
@@ -122,29 +123,41 @@ def open_case(
     if not all(places):
         return None
     proved = proof if proof and proof.status == "proved" else None
-    if not proved and any(_lacks_needed_text(each, defect) for each in filter(None, places)):
-        return None
+    for place in filter(None, places):
+        omitted = _omitted_strings(place)
+        if any(is_quoted_in(test.text, omitted) for test in defect.tests):
+            return None
+        if not proved and _lacks_needed_words(place, defect, " ".join(omitted)):
+            return None
     is_in_doubt = proof is not None and proof.status == "unproved"
     return Case(
         defect, context, proved, seed, symptom, tuple(filter(None, places)), table, is_in_doubt
     )
 
 
-def _lacks_needed_text(place: Place, defect: Defect) -> bool:
-    """Whether the edits leave out a reworded string that they, or the tests, depend on.
-
-    Such a string is taken for a message, but it may name a value that the fix brings in.
-    """
-    language, site = place.fixed.language, place.site
-    after = parse_function(language, _tidied(language, site.after))
+def _omitted_strings(place: Place) -> list[str]:
+    """Those that the commit reworded. They are taken for messages, and left out of the edits."""
+    language = place.fixed.language
+    after = parse_function(language, _tidied(language, place.site.after))
     if after is None or after.text == place.fixed.text:
-        return False
-    shown = " ".join(node.text for node in place.fixed.find("string"))
-    omitted = " ".join(
+        return []
+    shown = _strings_in(place.fixed)
+    return [
         node.text
         for node in after.find("string")
         if node.text not in shown and not (node.statement and is_logging(after, node.statement))
-    )
+    ]
+
+
+def _strings_in(function: Function) -> str:
+    return " ".join(node.text for node in function.find("string"))
+
+
+def _lacks_needed_words(place: Place, defect: Defect, omitted: str) -> bool:
+    """Whether reworded strings name a value that the fix brings in, or a word of its tests."""
+    if not omitted:
+        return False
+    site, shown = place.site, _strings_in(place.fixed)
     edited = tokens(" ".join(line for edit in site.edits for line in edit.added))
     placeholders = set(_PLACEHOLDER.findall(omitted)) - set(_PLACEHOLDER.findall(shown))
     tested = stems(" ".join(test.text for test in defect.tests))

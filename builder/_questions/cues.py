@@ -1,7 +1,7 @@
 """What a reader who understands no code could go by, and how far that would take them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from builder._questions.titles import stems
@@ -12,7 +12,8 @@ _STRING = re.compile(
 )
 # Codes such as `SHA1`, and numbers of several digits.
 _CODE = re.compile(r"\b(?=\w*\d)\w{2,}")
-_PROPER_NAME = re.compile(r"\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*|[A-Z]\w{3,}")
+_QUOTES = re.compile(r"""^\w{0,2}["'`]+|["'`]+$""")
+_SHORTEST_QUOTE = 8
 _SIGN = re.compile(r"\\[a-z]|[^\w\s'\"]")
 
 
@@ -41,12 +42,10 @@ def is_matched(symptom: str, options: Sequence[str]) -> bool:
     return 0 in pointed_at(terms(symptom), options)
 
 
-def is_quoted(symptom: str, functions: Sequence[str]) -> bool:
-    """The same for whole functions, of which any has some term: it takes two, or a proper name."""
-    own, *others = functions
-    words = (terms(own) & terms(symptom)).difference(*map(terms, others))
-    names = (_tokens(own) & _tokens(symptom)).difference(*map(_tokens, others))
-    return len(words) > 1 or any(map(_PROPER_NAME.fullmatch, names))
+def is_quoted_in(test: str, literals: Iterable[str]) -> bool:
+    """Whether a test holds the whole text of one of these strings, if need be as a pattern."""
+    texts = (_QUOTES.sub("", each).replace("\\", "") for each in literals)
+    return any(len(text) >= _SHORTEST_QUOTE and text in test.replace("\\", "") for text in texts)
 
 
 @lru_cache(maxsize=4096)

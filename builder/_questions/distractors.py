@@ -23,8 +23,7 @@ def can_stand_alone(case: Case) -> bool:
     """Whether the tests that are shown say enough for a question that no run backs."""
     symptom = case.symptom
     is_stated = _CHECK.search(symptom.quoted) and not _UNSTATED.search(symptom.quoted)
-    is_apt = symptom.route is not None or not symptom.may_all_pass
-    return symptom.is_complete and is_apt and bool(is_stated)
+    return symptom.is_complete and not symptom.may_all_pass and bool(is_stated)
 
 
 def distractors(

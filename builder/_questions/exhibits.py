@@ -4,8 +4,8 @@ from builder._questions import excerpts, printing
 from builder._questions.case import Case
 from builder._questions.expectations import (
     Expectation,
-    can_be_searched_for,
     expectation_of,
+    quotes_a_new_message,
 )
 from builder._questions.traits import guards_of, traits_of
 from builder._questions.view import View
@@ -27,28 +27,30 @@ def exhibit_of(case: Case) -> Exhibit | None:
     if case.is_in_doubt or characters > _MOST_CHARACTERS or any(n not in _LINES for n in lines):
         return None
     expectation = expectation_of(case)
-    if not expectation.text or can_be_searched_for(case, expectation):
+    if not expectation.text or quotes_a_new_message(case, expectation):
         return None
     references = _references(case)
     if not can_be_told(case, expectation, references):
         return None
+    tests_alone, report = expectation._replace(report=""), expectation._replace(tests="").text
     plain, disguised = (
-        _listing(case, View(case, is_disguised=each), expectation, references)
+        _listing(case, View(case, is_disguised=each), tests_alone, references)
         for each in (False, True)
     )
     sizes = [(len(each.faulty), len(each.fixed)) for each in (plain, disguised)]
     sizes += [(lines[0], lines[1]), (guards_of(versions[0]), guards_of(versions[1]))]
     functions = tuple(printing.title(each.site.symbol, each.site.path) for each in case.places)
+    beside = len(report) + max(len(plain.beside), len(disguised.beside))
     profile = Profile(
         heading=" with ".join(functions),
         functions=functions,
         references=tuple(printing.title(each.symbol, each.path) for each in references),
-        has_test=bool(expectation.tests),
-        characters=max(*sizes[0], *sizes[1]) + max(len(plain.beside), len(disguised.beside)),
+        has_enough_tests=can_be_told(case, tests_alone, references),
+        characters=max(*sizes[0], *sizes[1]) + beside,
         sizes=tuple(sizes),
         traits=tuple(zip(*(traits_of(each, expectation.text) for each in versions), strict=True)),
     )
-    return Exhibit(profile=profile, plain=plain, disguised=disguised)
+    return Exhibit(profile=profile, report=report, plain=plain, disguised=disguised)
 
 
 def _listing(

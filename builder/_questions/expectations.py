@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from builder._questions.case import Case
+from builder._questions.cues import is_quoted_in
 from builder._questions.listings import helper_listing, helpers_of, test_listing
 from builder._questions.titles import stems
 from builder._syntax.lines import line_hunks
@@ -40,14 +41,19 @@ def expectation_of(case: Case) -> Expectation:
     return Expectation("\n\n".join(filter(None, listings)), " ".join(discreet))
 
 
-def can_be_searched_for(case: Case, expectation: Expectation) -> bool:
-    """Whether it has a rare term that the fix brought in, or words from a new message."""
-    faulty, fixed = " ".join(case.faulty), " ".join(case.fixed)
-    strings = [node.text for place in case.places for node in place.fixed.find("string")]
-    phrases = _phrases(" ".join(each for each in strings if each not in faulty)) - _phrases(faulty)
-    terms = _rare_terms(fixed) - _rare_terms(faulty)
-    said = f"{expectation.tests} {expectation.report}"
-    return not (terms.isdisjoint(_rare_terms(said)) and phrases.isdisjoint(_phrases(said)))
+def quotes_a_new_message(case: Case, expectation: Expectation) -> bool:
+    """Whether it has words from a string that the fix brought in, so that a search would do."""
+    faulty, said = " ".join(case.faulty), f"{expectation.tests} {expectation.report}"
+    strings = (node.text for place in case.places for node in place.fixed.find("string"))
+    new = [each for each in strings if each not in faulty]
+    phrases = _phrases(" ".join(new)) - _phrases(faulty)
+    return not phrases.isdisjoint(_phrases(said)) or is_quoted_in(said, new)
+
+
+def names_a_new_term(case: Case, expectation: Expectation) -> bool:
+    """Whether it has a long name or a number that the fix brought in."""
+    terms = _rare_terms(" ".join(case.fixed)) - _rare_terms(" ".join(case.faulty))
+    return not terms.isdisjoint(_rare_terms(f"{expectation.tests} {expectation.report}"))
 
 
 def bears_on_the_fix(case: Case, expectation: Expectation) -> bool:

@@ -31,11 +31,7 @@ _FROM_RUNS: tuple[_Task, ...] = (
     predict.drafts,
     trace.drafts,
 )
-_SINGLES: dict[str, _Task] = {
-    "locate": locate.singles,
-    "repair": repair.singles,
-    "trace": trace.singles,
-}
+_SINGLES: dict[str, _Task] = {"locate": locate.singles, "repair": repair.singles}
 
 
 def build_items(

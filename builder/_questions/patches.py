@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product, starmap
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -14,6 +15,8 @@ from builder._records import Version
 from builder._syntax.lines import line_hunks, tokens
 
 _MOST_LINES = 16
+# A line of so many tokens, and so like another, is seen to be a copy.
+_TELLING_TOKENS, _PLAIN_ECHO = 6, 0.8
 
 
 class Wording(NamedTuple):
@@ -67,3 +70,19 @@ def stands_out(real: str, others: Sequence[str]) -> bool:
         sum(Indel.distance(one, each) for each in patches) for one in patches
     )
     return least < second or len(patches[0]) > max(map(len, patches[1:]))
+
+
+def echoes_alone(shown: Version, real: Version, others: Sequence[Version]) -> bool:
+    """Whether the real patch all but copies a line that it leaves, and no other does as much."""
+    return _echo(shown, real) > max(_PLAIN_ECHO, *(_echo(shown, each) for each in others))
+
+
+def _echo(shown: Version, edited: Version) -> float:
+    likeness = [0.0]
+    for old, new in zip(shown, edited, strict=True):
+        lines = old.split("\n")
+        for hunk in line_hunks(lines, new.split("\n")):
+            kept = [tokens(line) for line in (*lines[: hunk.start], *lines[hunk.end :])]
+            added = (each for each in map(tokens, hunk.added) if len(each) >= _TELLING_TOKENS)
+            likeness += starmap(Indel.normalized_similarity, product(added, kept))
+    return max(likeness)

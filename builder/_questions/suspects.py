@@ -1,38 +1,9 @@
-"""Tells, without a run, where else a bug might be mended as well, and where not."""
+"""Tells, without a run, where else a bug might be mended as well."""
 
-from builder._questions.case import Case, Place
-from builder._records import Definition
+from builder._questions.case import Place
 from builder._syntax.canonical import LOGICAL
 from builder._syntax.flow import exclusive, flow_of, places
-from builder._syntax.lines import tokens
 from builder._syntax.tree import Function, Node
-
-_FUNCTION_LINES = range(3, 101)
-
-
-def bystanders(case: Case) -> list[Definition]:
-    """The functions near the faulty one that could hardly mend its bug."""
-    place = case.main
-    old = [node for change in place.changes for node in change.old or (change.parent,)]
-    touched = {node.statement for node in old if node.statement and not node.has("block")}
-    new = [node for change in place.changes for node in change.new]
-    read = set().union(*(places(place.fixed, node) for node in new))
-    linked = touched.union(*(_upstream(place.faulty, each, read) for each in touched))
-    inside = (node for each in linked for node in each.walk(into_blocks=False))
-    names = {node.text for node in inside if not node.children}
-    names |= set(tokens(" ".join(node.text for node in new)))
-    # What is only missing could be made up for before the call, or within a callee.
-    is_rewrite = all(
-        each.old and not any(n.find("condition") for n in each.new) for each in place.changes
-    )
-    relations = ("tested", "neighbour", "sibling", *("caller", "callee") * is_rewrite)
-    own = tokens(case.defect.symbol)[-1]
-    return [
-        each
-        for each in case.definitions(*relations)
-        if each.name not in names and case.code_of(each).count("\n") + 1 in _FUNCTION_LINES
-        if is_rewrite or not (own in tokens(each.text) or each.name in tokens(place.faulty.text))
-    ]
 
 
 def suspects(place: Place, blamed: Node) -> set[Node]:

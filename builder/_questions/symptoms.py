@@ -25,7 +25,8 @@ _NO_TEST = re.compile(r"(?m)^\s*@(?:\w+\.)*fixture\b|\bdef (?:set_?[uU]p|tear_?[
 # Faults of cost, of timing or of one platform, which an ordinary test passes over.
 _HARD_TO_TEST = re.compile(
     r"(?i)\b(?:perf|optimi[sz]|speed|slow|fast|redundant|needless|unnecessar|alloc|quadratic"
-    r"|redos|backtrack|32.?bit|compil|undefined behavio|memory leak|races?\b|deprecat)"
+    r"|redos|backtrack|32.?bit|compil|undefined behavio|leak|races?\b|deprecat|on windows"
+    r"|windows[ -](?:only|specific|paths?)|win32|mac ?os|darwin|jruby|truffleruby|pypy\b)"
 )
 
 

@@ -10,7 +10,9 @@ class Profile(Record, frozen=True, kw_only=True):
     # The titles of the functions that the fix changed, and of those shown for reference.
     functions: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
-    has_test: bool = False
+    # Whether its tests alone say what it has to do, and whether its report stands beside them.
+    has_enough_tests: bool = False
+    shows_report: bool = True
     # The most characters that it adds to a prompt.
     characters: int
     # Each measure is a pair: for the faulty function, and for the fixed one.
@@ -24,11 +26,13 @@ class Listing(Record, frozen=True, kw_only=True):
     faulty: str
     fixed: str
     patch: str
-    # What stands under either version: what it has to do, and the code that it rests on.
+    # What stands under either version: its tests, and the code that it rests on.
     beside: str = ""
 
 
 class Exhibit(Record, frozen=True, kw_only=True):
     profile: Profile
+    # What was said of the bug, or "". A later fix of the function may show that it still holds.
+    report: str = ""
     plain: Listing
     disguised: Listing

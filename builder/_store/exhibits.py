@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
+from msgspec.structs import replace
 from rapidfuzz.fuzz import ratio
 
 from builder._records import Defect
@@ -38,7 +39,8 @@ def standing_profiles(database: Database) -> Iterator[tuple[str, str, int, str, 
         rows = list(database.rows(query, repo))
         overtaken = _overtaken(database, repo) if rows else set()
         for language, fixed_at, defect_id, commit, profile in rows:
-            if (decoded := decode(profile)).has_test or commit not in overtaken:
+            decoded = replace(decode(profile), shows_report=commit not in overtaken)
+            if decoded.shows_report or decoded.has_enough_tests:
                 yield language, repo, fixed_at, defect_id, decoded
 
 

@@ -34,7 +34,7 @@ def items(defects):
 
 
 def test_every_item_is_well_formed(items):
-    assert {item.task for _, item in items} == {"locate", "repair", "trace", "detect"}
+    assert {item.task for _, item in items} == {"locate", "repair", "detect"}
     for _, item in items:
         assert len(set(item.choices)) == len(item.choices) == len(item.rationales)
         assert item.prompt == render_prompt(item.question, item.choices)

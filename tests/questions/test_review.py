@@ -75,6 +75,8 @@ def test_a_later_fix_puts_a_report_in_doubt_but_not_a_test(tmp_path, has_test, s
     assert len(commits) == 2
     assert len(found) == standing
     assert last in found
+    for *_, defect_id, profile in standing_profiles(store.database):
+        assert profile.shows_report == (commits[defect_id] == last)
 
 
 def test_small_repositories_are_pooled_whatever_the_order_of_mining(tmp_path):
@@ -159,16 +161,16 @@ def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_
         ("", "Fix lines being lost when a basket holds one thing", True),
         ("", "Fix the handling of baskets with one thing", False),
         ("", "Fix lines being lost when a basket holds 77 things", False),
-        ("Cart().add(77) == 1", "Fix bug", False),
+        ("Cart().add(1) == 'held back'", "Fix bug", False),
     ],
-    ids=["direct", "indirect", "off topic", "report", "subject", "telling report", "number"],
+    ids=["direct", "indirect", "off topic", "report", "subject", "telling report", "string"],
 )
 def test_a_function_needs_an_expectation_that_takes_thought(check, message, is_shown):
     added = {"tests/test_cart.py": f"def test_it():\n    assert {check}\n"}
     found = mined(
         CART,
         "line.count > 0",
-        "line.count > 77 and line.is_stocked",
+        "line.count > 77 and line.state != 'held back'",
         added=added if check else {},
         message=message,
     )
@@ -180,7 +182,7 @@ def test_a_function_needs_an_expectation_that_takes_thought(check, message, is_s
 def test_a_report_that_names_the_fix_is_left_out_beside_a_test():
     message = "Fix lines being lost when they have a price"
     plain, telling = (
-        build_exhibit(*mined(CART, "> 0", new, added=TEST, message=message), None, 0).plain.beside
+        build_exhibit(*mined(CART, "> 0", new, added=TEST, message=message), None, 0).report
         for new in ("> 1", "> 0 or line.price")
     )
     assert "being lost" in plain

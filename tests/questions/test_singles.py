@@ -153,62 +153,20 @@ def test_repair_never_offers_a_member_that_may_mean_the_same():
     assert all("return order.length * 2" in text for text in wrong)
 
 
-MODULE = """
-def bill(order, weight):
-    base = shipping(order, weight)
-    rounded = round(base, 2)
-    return rounded + order.fee * weight
+def test_repair_is_not_asked_if_only_the_real_patch_repeats_other_code():
+    guard = "    if order.is_gift and weight > limit:\n        order.wrap()\n"
+    old = "if weight > limit:\n        return"
+    new = old.replace("if", "if order.is_gift and")
+    code = f"def shipping(order, weight, limit):\n%s    {old} 9\n    return 5\n"
+    for before, is_asked in (("", True), (guard, False)):
+        items = build_items(*mined(code % before, old, new, added=TEST), None, 0)
+        assert any(item.task == "repair" for item in items) == is_asked
 
 
-def rate(order):
-    if order.is_far:
-        return 7 * order.zone
-    return 3 * order.zone
-
-
-def shipping(order, weight):
-    extra = weight - 2
-    cost = extra * rate(order)
-    return cost + 5
-
-
-def label(order, weight):
-    name = order.name.strip()
-    size = weight // 2
-    return name + str(size)
-
-
-def stamps(order, weight):
-    count = weight // 3
-    spare = order.zone + 1
-    return count + spare + order.fee
-"""
-
-
-def offered_functions(old, new, call="total(ONE, weight=1, order=2)"):
-    test = {"tests/test_it.py": f"def test_light():\n    assert {call} == 5\n"}
-    facts = mined(MODULE, old, new, added=test)
-    items = [i for seed in range(12) for i in build_items(*facts, None, seed) if i.task == "trace"]
-    assert all("`shipping`" in item.choices[item.answer] for item in items)
-    return {choice.split("`")[1] for item in items for choice in item.choices}
-
-
-def test_trace_offers_no_function_that_the_faulty_statement_rests_on():
-    assert offered_functions("extra * rate", "abs(extra) * rate") == {
-        "shipping",
-        "bill",
-        "label",
-        "stamps",
-    }
-
-
-def test_trace_offers_no_caller_that_a_missing_check_could_stand_in():
-    check = "    if weight < 2:\n        return 5\n    extra ="
-    assert offered_functions("    extra =", check) == {"shipping", "label", "stamps"}
-
-
-def test_trace_is_not_asked_if_the_test_names_only_the_faulty_function():
-    assert not offered_functions("extra * rate", "abs(extra) * rate", "shipping(ONE, 1)")
+@pytest.mark.parametrize("message", ["Fix a wrong cost on Windows", "Fix a leak in the cost"])
+def test_no_single_is_asked_of_a_fault_that_a_test_may_pass_over(message):
+    facts = mined(CODE, "extra * 3", "max(extra, 0) * 3", added=TEST, message=message)
+    assert not any(build_items(*facts, None, seed) for seed in range(12))
 
 
 @pytest.mark.parametrize(

@@ -161,6 +161,14 @@ def test_a_fix_is_not_shown_without_a_reworded_string_that_matters(message, is_s
     assert bool(case_of(f"def take(count):\n{old}", old, new, added=added)) == is_shown
 
 
+def test_a_fix_is_not_shown_without_a_full_stop_that_its_test_demands():
+    old = "    if count > 9:\n        count -= 1\n        raise ValueError('too many')\n"
+    new = old.replace("> 9", "> 8").replace("many", "many.")
+    for pattern, is_shown in (("many", True), (r"^too many\.$", False)):
+        test = f"def test_it():\n    raises(ValueError, take, 9).match(r'{pattern}')\n"
+        assert bool(case_of(f"def take(count):\n{old}", old, new, added={PATH: test})) == is_shown
+
+
 def test_a_changed_test_of_ordinary_length_is_shown_whole():
     steps = "".join(f"    prepare({number})\n" for number in range(30))
     before = f"def test_fees():\n{steps}"

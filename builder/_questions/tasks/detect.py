@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from builder._questions import excerpts
 from builder._questions.case import Case
-from builder._questions.expectations import can_be_searched_for, expectation_of
+from builder._questions.expectations import expectation_of, names_a_new_term, quotes_a_new_message
 from builder._questions.titles import stems
 from builder._questions.twin_set import Twin, TwinSet
 from builder._questions.view import Draft, View
@@ -34,7 +34,8 @@ def drafts(case: Case) -> Iterator[Draft]:
     if not symptom.is_complete or symptom.may_all_pass or _looks_more_careful(case):
         return
     expectation = expectation_of(case)
-    if _has_a_telling_word(case) or can_be_searched_for(case, expectation):
+    is_quoted = quotes_a_new_message(case, expectation) or names_a_new_term(case, expectation)
+    if is_quoted or _has_a_telling_word(case):
         return
     shown = _reached(case) or _likely_reached(case)
     if shown is None or not _shows_what_differs(case, shown):

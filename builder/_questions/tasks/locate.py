@@ -29,7 +29,7 @@ def drafts(case: Case) -> Iterator[Draft]:
 def singles(case: Case) -> Iterator[Draft]:
     """Without runs, the fix must have one place, and no other line offered could mend the bug."""
     place = case.main
-    if len(case.places) > 1 or not can_stand_alone(case):
+    if len(case.places) > 1 or case.symptom.route is None or not can_stand_alone(case):
         return
     fault, statements = fault_between(place.fixed, place.faulty), _statements(place.faulty)
     if fault is None or fault.own_line not in statements:
@@ -37,9 +37,6 @@ def singles(case: Case) -> Iterator[Draft]:
     doubtful = suspects(place, statements[fault.own_line])
     changed = range(fault.span.start - 3, fault.moved(fault.span.stop) + 3)
     is_rewrite = not fault.is_omission and all(not each.is_of_statements for each in place.changes)
-    # Where code has to be added can be told only if the test's way to it is shown.
-    if not is_rewrite and case.symptom.route is None:
-        return
     # Of a statement that was written anew, no one line is more to blame than its first.
     key = fault.own_line if is_rewrite else statements[fault.own_line].line
     pool = [

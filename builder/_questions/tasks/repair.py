@@ -11,6 +11,7 @@ from builder._questions.distractors import can_stand_alone, distractors
 from builder._questions.patches import (
     Wording,
     changed_lines,
+    echoes_alone,
     is_short,
     patch_set,
     patch_text,
@@ -48,8 +49,9 @@ def singles(case: Case) -> Iterator[Draft]:
         and not each.variant.is_elsewhere
     ]
     for options in unrun_options(case):
-        behaviours = {*map(case.behaviour_of, [*options][1:])}
-        if behaviours.isdisjoint(map(case.behaviour_of, passed)):
+        real, *wrong = options
+        is_sound = {*map(case.behaviour_of, wrong)}.isdisjoint(map(case.behaviour_of, passed))
+        if is_sound and not echoes_alone(case.faulty, real, wrong):
             yield partial(_single, case, options)
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from builder._questions.companions import Entrant, companions
 from builder._questions.twin_set import Twin, TwinSet, items_of
 from builder._records import Defect, Item, digest
@@ -16,7 +18,11 @@ def review_items(
     """Sets among the entrants, whatever their order. `load` takes the id of a defect."""
     for members in companions(entrants, seed):
         defects, exhibits = zip(*(load(each.defect_id) for each in members), strict=True)
-        yield from items_of(partial(_twin_set, defects, exhibits, seed), defects, seed)
+        shown = [
+            exhibit if member.profile.shows_report else replace(exhibit, report="")
+            for member, exhibit in zip(members, exhibits, strict=True)
+        ]
+        yield from items_of(partial(_twin_set, defects, shown, seed), defects, seed)
 
 
 def _twin_set(
@@ -28,14 +34,15 @@ def _twin_set(
     salt = digest(str(seed), sorted(each.id for each in defects), is_disguised)
     order = sorted(range(len(defects)), key=lambda number: digest(salt, headings[number]))
 
+    def section(number: int, is_faulty: bool) -> str:
+        listing = listings[number]
+        code = listing.faulty if is_faulty else listing.fixed
+        parts = [f"{headings[number]}:\n{code}", exhibits[number].report, listing.beside]
+        return "\n\n".join(filter(None, parts))
+
     def twin(faulty: int) -> Twin:
-        code = [
-            f"{headings[n]}:\n{listings[n].faulty if n == faulty else listings[n].fixed}"
-            f"\n\n{listings[n].beside}"
-            for n in order
-        ]
         return Twin(
-            code="\n\n---\n\n".join(code),
+            code="\n\n---\n\n".join(section(n, n == faulty) for n in order),
             answer=order.index(faulty),
             rationales=tuple(
                 f"Right: commit {defects[n].commit[:12]} fixed it, at {listings[n].patch}"
