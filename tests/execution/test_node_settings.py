@@ -191,3 +191,17 @@ def test_a_folder_that_imports_the_source_is_no_build_of_it(packages_of, library
     files = {TEST: 'import "../lib/a.js";', "lib/a.js": "", "lib/all.js": library, "src/b.js": ""}
     imports = Imports(packages_of(files))
     assert builds.uses_committed_output(imports, [TEST], "src/b.js") == is_output
+
+
+def test_a_last_try_installs_only_what_the_fixs_tests_import(packages_of):
+    manifest = {"devDependencies": {"outdent": "1", "conformance-runner": "1", "fixtures": "1"}}
+    files = {
+        "package.json": manifest,
+        TEST: 'import "./util.js"',
+        "test/util.js": 'import "outdent"',
+    }
+    files |= {"suite/run.js": 'import "conformance-runner"', "test/setup.js": 'import "fixtures"'}
+    packages = packages_of(files)
+    members = [Package("", manifest)]
+    assert unused_dependencies(packages, members) == set()
+    assert unused_dependencies(packages, members, [TEST]) == {"conformance-runner"}

@@ -156,7 +156,7 @@ def test_a_bug_that_cannot_be_seen_in_its_function_is_not_reviewed(old, new, is_
     ("check", "message", "is_shown"),
     [
         ("Cart().add(1) == 1", "Fix bug", True),
-        ("checkout(count=1, stocked=1) == 1", "Fix bug", True),
+        ("checkout(count=1, state=1) == 1", "Fix bug", True),
         ("checkout(1) == 1", "Fix bug", False),
         ("", "Fix lines being lost when a basket holds one thing", True),
         ("", "Fix the handling of baskets with one thing", False),

@@ -116,16 +116,24 @@ def _plans(project: Project, packages: Packages, members: list[Package]) -> Iter
     for member in members[1:]:
         whole[member]["version"] = member.manifest.get("version", "0.0.0")
     whole[root]["private"] = True
-    unused = unused_dependencies(packages, members)
-    lean: dict[Package, dict[str, Any]] = {}
-    for package, manifest in whole.items():
-        pairs = strings(manifest.get("devDependencies")).items()
-        kept = {name: version for name, version in pairs if name not in unused}
-        lean[package] = manifest | {"devDependencies": kept}
+    lean = _without(whole, unused_dependencies(packages, members))
     if not packages.checkout.text(root.path("pnpm-workspace.yaml")):
         lean[root]["devDependencies"] |= borrowed_dependencies(packages, members)
     yield from managers.locked_plans(packages, root, whole, lean)
     yield from managers.dated_plans(packages, root, lean, project.date)
+    # What cannot be installed may serve only other tests.
+    least = _without(lean, unused_dependencies(packages, members, project.test_files))
+    if least != lean:
+        yield from managers.dated_plans(packages, root, least, project.date)
+
+
+def _without(manifests: managers.Manifests, unused: set[str]) -> dict[Package, dict[str, Any]]:
+    lean = {}
+    for package, manifest in manifests.items():
+        pairs = strings(manifest.get("devDependencies")).items()
+        kept = {name: version for name, version in pairs if name not in unused}
+        lean[package] = manifest | {"devDependencies": kept}
+    return lean
 
 
 def _first_that_works(project: Project, plans: Iterator[Plan], root: Package, node: Node) -> Path:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from builder._execution.ecosystems.node.builds import build_scripts, is_relevant
+from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.packages import SECTIONS, Package, Packages, strings
 from builder._execution.ecosystems.node.scripts import steps
 
@@ -22,18 +23,26 @@ _UNREAD = re.compile(
     r"^(docs?|website|site|examples?|demos?|bench\w*|playground|\.\w+)/"
     r"|(^|/)\.?[\w-]*(lint|prettier|karma|playwright|release|astro|knip)[\w-]*(rc|\.conf)"
 )
+_SETS_UP = re.compile(r"(?i)(^|/)(\.\w+rc|[\w.-]*(config|setup)|mocha\.opts)[\w.]*$")
 _NAME = r"((?:@[\w.-]+/)?[\w.-]+)"
 # Outside any registry, and so out of an installer's reach.
 _ELSEWHERE = re.compile(r"https?:|git[\w+]*[:@]|bitbucket:|\w[\w.-]*/")
 
 
-def unused_dependencies(packages: Packages, members: Sequence[Package]) -> set[str]:
+def unused_dependencies(
+    packages: Packages, members: Sequence[Package], tests: Sequence[str] = ()
+) -> set[str]:
+    """Given some `tests`, what only other code imports counts as unused too."""
     versions = {
         name: version
         for each in members
         for name, version in strings(each.manifest.get("devDependencies")).items()
     }
-    used = set(_names(packages, members, packages.paths))
+    reached = Imports(packages).reached_from(tests)
+    paths = [
+        path for path in packages.paths if not tests or path in reached or _SETS_UP.search(path)
+    ]
+    used = set(_names(packages, members, paths))
     programs = {_letters(word) for each in members for word in _programs(each)}
     # A plugin is tested with the tool that it plugs into, which loads its parsers by name.
     hosts = [name for each in members for name in strings(each.manifest.get("peerDependencies"))]
