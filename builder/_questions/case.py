@@ -19,6 +19,7 @@ from builder._syntax.messages import is_logging
 from builder._syntax.tree import Function, parse_function
 
 _DOCSTRING_LINES = 8
+_READS_A_LOG = re.compile(r"(?:\b|_|cap|[a-z](?=L))[lL]og(?:s|ge[rd]|ging)?(?![a-z])|\bconsole\.")
 _PLACEHOLDER = re.compile(r"[{$](\w+)")
 
 
@@ -123,46 +124,36 @@ def open_case(
     if not all(places):
         return None
     proved = proof if proof and proof.status == "proved" else None
-    for place in filter(None, places):
-        omitted = _omitted_strings(place)
-        if any(is_quoted_in(test.text, omitted) for test in defect.tests):
-            return None
-        if not proved and _lacks_needed_words(place, defect, " ".join(omitted)):
-            return None
+    if any(_lacks_what_is_needed(each, defect, bool(proved)) for each in filter(None, places)):
+        return None
     is_in_doubt = proof is not None and proof.status == "unproved"
     return Case(
         defect, context, proved, seed, symptom, tuple(filter(None, places)), table, is_in_doubt
     )
 
 
-def _omitted_strings(place: Place) -> list[str]:
-    """Those that the commit reworded. They are taken for messages, and left out of the edits."""
-    language = place.fixed.language
+def _lacks_what_is_needed(place: Place, defect: Defect, is_proved: bool) -> bool:
+    """Whether the edits leave out logging or a reworded string that they or the tests rest on.
+
+    Such a string is taken for a message, but it may name a value that the fix brings in.
+    """
+    language, tests = place.fixed.language, " ".join(test.text for test in defect.tests)
     after = parse_function(language, _tidied(language, place.site.after))
     if after is None or after.text == place.fixed.text:
-        return []
-    shown = _strings_in(place.fixed)
-    return [
-        node.text
-        for node in after.find("string")
-        if node.text not in shown and not (node.statement and is_logging(after, node.statement))
-    ]
-
-
-def _strings_in(function: Function) -> str:
-    return " ".join(node.text for node in function.find("string"))
-
-
-def _lacks_needed_words(place: Place, defect: Defect, omitted: str) -> bool:
-    """Whether reworded strings name a value that the fix brings in, or a word of its tests."""
-    if not omitted:
         return False
-    site, shown = place.site, _strings_in(place.fixed)
-    edited = tokens(" ".join(line for edit in site.edits for line in edit.added))
-    placeholders = set(_PLACEHOLDER.findall(omitted)) - set(_PLACEHOLDER.findall(shown))
-    tested = stems(" ".join(test.text for test in defect.tests))
-    new_words = stems(omitted) - stems(place.fixed.text)
-    return not placeholders.isdisjoint(edited) or not new_words.isdisjoint(tested)
+    logs = {each for each in after.statements if is_logging(after, each)}
+    if any(each.text not in place.fixed.text for each in logs) and _READS_A_LOG.search(tests):
+        return True
+    shown = " ".join(node.text for node in place.fixed.find("string"))
+    strings = (node for node in after.find("string") if node.statement not in logs)
+    omitted = [node.text for node in strings if node.text not in shown]
+    if is_proved or not omitted:
+        return is_quoted_in(tests, omitted)
+    edited = tokens(" ".join(line for edit in place.site.edits for line in edit.added))
+    placeholders = set(_PLACEHOLDER.findall(" ".join(omitted))) - set(_PLACEHOLDER.findall(shown))
+    new_words = stems(" ".join(omitted)) - stems(place.fixed.text)
+    is_named = not (placeholders.isdisjoint(edited) and new_words.isdisjoint(stems(tests)))
+    return is_named or is_quoted_in(tests, omitted)
 
 
 @lru_cache(maxsize=4)

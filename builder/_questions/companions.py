@@ -128,6 +128,7 @@ def _are_apart(one: Profile, other: Profile) -> bool:
         {first.heading, *first.functions}.isdisjoint(
             [second.heading, *second.functions, *second.references]
         )
+        and set(first.names).isdisjoint(second.hosts)
         for first, second in ((one, other), (other, one))
     )
 

@@ -1,5 +1,7 @@
 """Prepares what `review` shows of a defect."""
 
+import re
+
 from builder._questions import excerpts, printing
 from builder._questions.case import Case
 from builder._questions.expectations import (
@@ -10,7 +12,7 @@ from builder._questions.expectations import (
 from builder._questions.traits import guards_of, traits_of
 from builder._questions.view import View
 from builder._questions.visibility import can_be_told
-from builder._records import Definition, Version
+from builder._records import Definition, Site, Version
 from builder._records.exhibits import Exhibit, Listing, Profile
 from builder._syntax.lines import line_hunks
 
@@ -41,16 +43,24 @@ def exhibit_of(case: Case) -> Exhibit | None:
     sizes += [(lines[0], lines[1]), (guards_of(versions[0]), guards_of(versions[1]))]
     functions = tuple(printing.title(each.site.symbol, each.site.path) for each in case.places)
     beside = len(report) + max(len(plain.beside), len(disguised.beside))
+    nests = [_bare_titles(place.site) for place in case.places]
     profile = Profile(
         heading=" with ".join(functions),
         functions=functions,
         references=tuple(printing.title(each.symbol, each.path) for each in references),
+        names=tuple(nest[-1] for nest in nests),
+        hosts=tuple(title for nest in nests for title in nest[:-1]),
         has_enough_tests=can_be_told(case, tests_alone, references),
         characters=max(*sizes[0], *sizes[1]) + beside,
         sizes=tuple(sizes),
         traits=tuple(zip(*(traits_of(each, expectation.text) for each in versions), strict=True)),
     )
     return Exhibit(profile=profile, report=report, plain=plain, disguised=disguised)
+
+
+def _bare_titles(site: Site) -> list[str]:
+    """The outermost first."""
+    return [printing.title(name, site.path) for name in re.split(r"\.|::", site.symbol)]
 
 
 def _listing(

@@ -10,6 +10,9 @@ class Profile(Record, frozen=True, kw_only=True):
     # The titles of the functions that the fix changed, and of those shown for reference.
     functions: tuple[str, ...] = ()
     references: tuple[str, ...] = ()
+    # The same by their bare names, and those of the functions and classes around them.
+    names: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
     # Whether its tests alone say what it has to do, and whether its report stands beside them.
     has_enough_tests: bool = False
     shows_report: bool = True

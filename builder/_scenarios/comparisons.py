@@ -84,12 +84,14 @@ class Comparer:
     execute: Execute
     # The steps that the designs have taken so far.
     spent: int = 0
+    # Whether a run passed its limit on time, as where the work lies in a regular expression.
+    has_hung: bool = False
 
     def compare(
         self, designs: Sequence[Design], steps: float, *, repeat: int = 0
     ) -> list[Comparison]:
         """Those designs that both versions finish, in their order, until the steps are spent."""
-        if not (designs := list(dict.fromkeys(designs))):
+        if self.has_hung or not (designs := list(dict.fromkeys(designs))):
             return []
         dialect = designs[0].template.dialect
         templates = dict.fromkeys(each.template for each in designs)
@@ -104,6 +106,7 @@ class Comparer:
         source = _module(designs, functions, {"search": (jobs, settings)})
         scenario = Scenario(kind="grid", path=self.path, test="search", source=source)
         [runs] = self.execute([scenario], repeat=repeat, trace=False)
+        self.has_hung = any(run.outcome.status == "hung" for run in runs)
         return list(self._read(designs, *runs))
 
     def confirm(self, grids: Sequence[Design]) -> Iterator[tuple[Comparison | None, Run, Run]]:

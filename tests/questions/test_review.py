@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import builder
 from builder._questions import Entrant, build_exhibit
-from builder._questions.companions import companions
+from builder._questions.companions import _are_apart, companions
 from builder._records import Proof, is_whole_set
 from builder._records.exhibits import Profile
 from builder._store import standing_profiles
@@ -187,6 +187,17 @@ def test_a_report_that_names_the_fix_is_left_out_beside_a_test():
     )
     assert "being lost" in plain
     assert "being lost" not in telling
+
+
+def test_a_function_never_stands_beside_one_that_holds_it():
+    code = "def cart(n):\n    def add(k):\n        k += n\n        return k > 0\n    return add\n"
+    test = {"tests/test_cart.py": "def test_it():\n    assert cart(1).add(1)\n"}
+    inner, outer = (
+        build_exhibit(*mined(code, old, new, added=test), None, 0).profile
+        for old, new in (("> 0", "> 1"), ("return add", "return n and add"))
+    )
+    assert not _are_apart(inner, outer)
+    assert _are_apart(replace(inner, hosts=()), outer)
 
 
 def test_all_the_functions_of_one_fix_stand_as_one_option():

@@ -169,6 +169,14 @@ def test_a_fix_is_not_shown_without_a_full_stop_that_its_test_demands():
         assert bool(case_of(f"def take(count):\n{old}", old, new, added={PATH: test})) == is_shown
 
 
+@pytest.mark.parametrize(("check", "is_shown"), [("take(9) == 8", True), ("caplog.text", False)])
+def test_a_fix_is_not_shown_without_logging_that_its_test_may_read(check, is_shown):
+    old = "    if count > 9:\n        count -= 1\n    return count\n"
+    new = old.replace("> 9:", "> 8:\n        logger.warning(count)")
+    added = {PATH: f"def test_it():\n    take(9)\n    assert {check}\n"}
+    assert bool(case_of(f"def take(count):\n{old}", old, new, added=added)) == is_shown
+
+
 def test_a_changed_test_of_ordinary_length_is_shown_whole():
     steps = "".join(f"    prepare({number})\n" for number in range(30))
     before = f"def test_fees():\n{steps}"

@@ -34,11 +34,10 @@ def drafts(case: Case) -> Iterator[Draft]:
     if not symptom.is_complete or symptom.may_all_pass or _looks_more_careful(case):
         return
     expectation = expectation_of(case)
-    is_quoted = quotes_a_new_message(case, expectation) or names_a_new_term(case, expectation)
-    if is_quoted or _has_a_telling_word(case):
+    if quotes_a_new_message(case, expectation) or names_a_new_term(case, expectation):
         return
     shown = _reached(case) or _likely_reached(case)
-    if shown is None or not _shows_what_differs(case, shown):
+    if shown is None or _has_a_telling_word(case, shown) or not _shows_what_differs(case, shown):
         return
     if not symptom.failing and _rests_on_something_unseen(case, shown):
         return
@@ -74,13 +73,14 @@ def drafts(case: Case) -> Iterator[Draft]:
     yield write
 
 
-def _has_a_telling_word(case: Case) -> bool:
+def _has_a_telling_word(case: Case, shown: _Shown) -> bool:
     """Whether a word or a number of the symptom stands in one version alone."""
 
     def terms(text: str) -> set[str]:
         return stems(text) | set(re.findall(r"\b\d{2,}\b|\b0x\w+|\\\w", text))
 
-    differing = terms(" ".join(case.faulty)) ^ terms(" ".join(case.fixed))
+    faulty, fixed = (terms(" ".join(map(case.code_of, each))) for each in shown)
+    differing = (terms(" ".join(case.faulty)) ^ terms(" ".join(case.fixed))) | (faulty ^ fixed)
     return not differing.isdisjoint(terms(case.symptom.quoted))
 
 
