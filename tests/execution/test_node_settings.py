@@ -9,7 +9,7 @@ import pytest
 from semantic_version import Version
 
 from builder._execution.checkout import Checkout
-from builder._execution.ecosystems.node import builds, managers
+from builder._execution.ecosystems.node import _demands, builds, managers
 from builder._execution.ecosystems.node.frameworks import launch_of
 from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.interpreter import Node
@@ -205,3 +205,11 @@ def test_a_last_try_installs_only_what_the_fixs_tests_import(packages_of):
     members = [Package("", manifest)]
     assert unused_dependencies(packages, members) == set()
     assert unused_dependencies(packages, members, [TEST]) == {"conformance-runner"}
+
+
+@pytest.mark.parametrize("suffix", ["js", "ts"])
+def test_a_plain_test_that_imports_typescript_needs_a_node_that_reads_it(packages_of, suffix):
+    files = {"a.test.js": f'import "./b.{suffix}"', f"b.{suffix}": ""}
+    packages = packages_of(files | {"package.json": {"scripts": {"test": "node --test"}}})
+    launches = {"a.test.js": launch_of("a.test.js", packages)}
+    assert (">=22.18" in _demands(launches.items(), Imports(packages))) == (suffix == "ts")

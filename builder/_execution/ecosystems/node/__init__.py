@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from builder._execution.ecosystem import Project, Runner
 from builder._execution.ecosystems.node import builds, dependencies, interpreter
 from builder._execution.ecosystems.node.frameworks import WARM, Launch, launch_of
+from builder._execution.ecosystems.node.imports import Imports
 from builder._execution.ecosystems.node.managers import indexes
 from builder._execution.ecosystems.node.packages import SCRIPT, Packages
 from builder._execution.ecosystems.node.runner import NodeRunner
@@ -36,7 +37,7 @@ def set_up(project: Project) -> Runner:
 
     required = [text for each in dict.fromkeys(around) for text in interpreter.required_by(each)]
     preferred = [text for each in around for text in interpreter.preferred_by(each, project)]
-    preferred += _demands(launches.items())
+    preferred += _demands(launches.items(), Imports(packages))
     node = interpreter.choose(project, required, preferred)
     installations = dependencies.installed(project, packages, needed, node)
     tools = {*_TOOLS, *(launch.framework for launch in launches.values())}
@@ -63,12 +64,13 @@ def set_up(project: Project) -> Runner:
     return runner
 
 
-def _demands(launches: Iterable[tuple[str, Launch]]) -> Iterable[str]:
+def _demands(launches: Iterable[tuple[str, Launch]], imports: Imports) -> Iterable[str]:
     for path, launch in launches:
         if launch.framework == "node:test":
             yield ">=20.16"  # For the full name of a test.
         words = " ".join([*launch.node_options, *launch.options, *dict(launch.variables).values()])
         has_loader = re.search(r"(^| )(-r|--require|--import|--(experimental-)?loader)\b", words)
         is_plain = launch.framework not in (*WARM, "mocha", "ava", "tap", "lab") and not has_loader
-        if re.search("(strip|transform)-types", words) or (is_plain and path.endswith("ts")):
+        is_typed = is_plain and any(each.endswith("ts") for each in imports.reached_from([path]))
+        if is_typed or re.search("(strip|transform)-types", words):
             yield ">=22.18"  # Node.js itself reads the TypeScript.

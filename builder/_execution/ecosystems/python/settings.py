@@ -2,6 +2,7 @@
 
 import configparser
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from posixpath import join
 
@@ -102,10 +103,17 @@ def django_variables(checkout: Checkout, home: str) -> dict[str, str]:
     patterns = "runtests.py tox.ini Makefile manage.py */manage.py */runtests.py noxfile.py"
     for pattern in [*patterns.split(), "conftest.py", "*/conftest.py", ".github/workflows/*"]:
         for path in find(checkout.folder, join(home, pattern)):
-            if named := _DJANGO.search(checkout.text(path)):
-                folder = join(ROOT, path.rpartition("/")[0] if path.endswith(".py") else home)
-                return {"DJANGO_SETTINGS_MODULE": named[1], "PYTHONPATH": folder}
+            folder = path.rpartition("/")[0] if path.endswith(".py") else home
+            for module in _DJANGO.findall(checkout.text(path)):
+                # A script may name the settings of an example that stands somewhere else.
+                if _holds_module(checkout, (folder, home, join(home, "src")), module):
+                    return {"DJANGO_SETTINGS_MODULE": module, "PYTHONPATH": join(ROOT, folder)}
     for path in find(checkout.folder, join(home, "test*/*settings.py")):
         module = path.removeprefix(home).strip("/").removesuffix(".py").replace("/", ".")
         return {"DJANGO_SETTINGS_MODULE": module}
     return {}
+
+
+def _holds_module(checkout: Checkout, folders: Iterable[str], module: str) -> bool:
+    stems = (join(folder, *module.split(".")) for folder in folders)
+    return any(find(checkout.folder, stem + end) for stem in stems for end in (".py", "/*.py"))
