@@ -5,13 +5,15 @@ A fix often names a value, puts a value in place of its name, or parts a declara
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import pairwise
 
 from builder._defects.cleanup import Fix
 from builder._syntax.canonical import shape
 from builder._syntax.comments import uncommented
 from builder._syntax.lines import tokens
-from builder._syntax.tree import Function
+from builder._syntax.tree import Function, Node
 
 _Words = tuple[str, ...]
 _STRUCTURE = frozenset({"{", "}", "(", ")", "else"})
@@ -31,6 +33,22 @@ def lines_at_fault(fix: Fix, file_text: str) -> tuple[int, ...]:
     changed = [line for line, text in texts.items() if text not in added]
     bystanders |= _rewritten(fix, changed, added, file_text)
     return tuple(line for line in fix.faulty_lines if line not in bystanders) or fix.faulty_lines
+
+
+def without_idle_lines(fix: Fix, ran: Collection[str]) -> Fix:
+    """A statement that no failing test ran is not at fault, though the fix may have to adapt it."""
+    function = fix.faulty
+
+    def has_run(statement: Node) -> bool:
+        rows = function.lines[statement.line : statement.last_line + 1]
+        return any(row.strip() in ran for row in rows)
+
+    idle = (each for each in function.statements if not has_run(each))
+    rows = {row for each in idle for row in range(each.line, each.last_line + 1)}
+    # A line that stands for a gap beside it need not have run.
+    rows &= {row for edit in fix.edits for row in range(edit.start, edit.end)}
+    kept = tuple(line for line in fix.faulty_lines if line not in rows)
+    return replace(fix, faulty_lines=kept or fix.faulty_lines)
 
 
 def _rewritten(fix: Fix, lines: list[int], added: set[str], file_text: str) -> set[int]:

@@ -17,8 +17,6 @@ class Bug(NamedTuple):
 
     parts: list[Chosen]
     tests: Tests
-    # False for several bugs taken as one, where no test needs parts of two.
-    is_linked: bool = True
 
     @property
     def hunks(self) -> Chosen:
@@ -26,7 +24,7 @@ class Bug(NamedTuple):
 
 
 def bugs_in(fix: TangledFix, failing: Tests, passing: Passing) -> Iterator[Bug]:
-    """All that the tests need, and then each bug alone if the commit mends several.
+    """Each bug that the commit mends, first those in the fewest functions.
 
     Two parts mend one bug if some test needs both.
     """
@@ -43,10 +41,7 @@ def bugs_in(fix: TangledFix, failing: Tests, passing: Passing) -> Iterator[Bug]:
             bugs.append(_joined([*linked, Bug([part], tests)]))
     if not bugs:
         raise DroppedError("tangled", "the tests pass without any one function's change")
-    if len(bugs) > 1:
-        bugs.sort(key=lambda bug: (len(bug.parts), -len(bug.tests)))
-        if len((together := _joined(bugs)).parts) <= _limits.FIX_FUNCTIONS:
-            bugs.insert(0, together._replace(is_linked=False))
+    bugs.sort(key=lambda bug: (len(bug.parts), -len(bug.tests)))
     if not (small := [bug for bug in bugs if len(bug.parts) <= _limits.UNTANGLED_FUNCTIONS]):
         raise DroppedError("too_many_functions", "the tests need changes to too many functions")
     yield from small

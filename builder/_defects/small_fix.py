@@ -23,7 +23,7 @@ def require_one_small_fix(files: list[ChangedFile], places: list[Place], message
     require_small(places)
     if sum(len(place.site.edits) for place in places) > 2 and _ADMITS_MORE.search(message):
         raise DroppedError("tangled")
-    require_one_subject(places)
+    _require_one_subject(places)
     _require_additions_to_serve(files, places)
     _require_more_than_interface(places)
 
@@ -55,7 +55,7 @@ def require_small(places: list[Place], most_edits: int = _MOST_EDITS) -> None:
         raise DroppedError("tangled")
 
 
-def require_one_subject(places: list[Place]) -> None:
+def _require_one_subject(places: list[Place]) -> None:
     for place in places:
         others = [other for other in places if other is not place]
         if others and not any(_are_related(place, other) for other in others):

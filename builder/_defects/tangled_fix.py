@@ -1,19 +1,20 @@
 """A fix that only its tests can isolate: its parts, their versions of the code, and the defect."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from builder import _limits
+from builder._defects.bystanders import without_idle_lines
 from builder._defects.drops import DroppedError
 from builder._defects.files import ChangedFile
 from builder._defects.hunks import Hunk, hunks_of, names_in
 from builder._defects.isolate import changed_sources, defect_of
 from builder._defects.places import Place, place_of
 from builder._defects.regression import regression_tests
-from builder._defects.small_fix import require_one_proved_fix, require_one_subject
+from builder._defects.small_fix import require_one_proved_fix
 from builder._records import Commit, Defect, Objects
 from builder._syntax import file_role
 from builder._syntax.lines import has_word
@@ -86,6 +87,12 @@ class TangledFix:
                 files |= {change.path: None, change.old_path: content}
         return files
 
+    def texts_of(self, chosen: Chosen, lines: Iterable[tuple[str, int]]) -> set[str]:
+        """What stands at these paths and line numbers in the version with only these hunks."""
+        files = self.files_with(chosen)
+        texts = {p: (files[p] or b"").decode(errors="replace").split("\n") for p in self._files}
+        return {text.strip() for path, n in lines for text in texts.get(path, [])[n - 1 : n]}
+
     def places(self, chosen: Chosen) -> tuple[list[ChangedFile], list[Place]]:
         """Raises DroppedError if these hunks do not parse, or change no behaviour."""
         applied = self._with_additions(chosen, frozenset())
@@ -98,18 +105,17 @@ class TangledFix:
             raise DroppedError("no_behaviour_change")
         return files, places
 
-    def defect(self, chosen: Chosen, is_linked: bool) -> Defect:
+    def defect(self, chosen: Chosen, ran: Collection[str] = ()) -> Defect:
         """The defect that these hunks mend. Raises DroppedError if they are no one small fix.
 
-        `is_linked` if the tests show that their functions belong together.
+        `ran` has the stripped text of each line that its tests ran before the fix, if known.
         """
         files, places = self.places(chosen)
         places = [self._in_the_commit(place) for place in places]
         tests = regression_tests(self._commit, self._objects, list(self._files.values()))
         new_files = [text for path, text in self._new_code.items() if file_role(path) == "source"]
         require_one_proved_fix(files, places, new_files, tests)
-        if not is_linked:
-            require_one_subject(places)
+        places = [Place(p.site, p.name, without_idle_lines(p.fix, ran)) for p in places]
         defect = defect_of(self._commit, self._objects, self._repo, files, places)
         is_constant = any(
             (span.symbol, span.start + 1) == (place.site.symbol, place.site.start_line)

@@ -37,7 +37,7 @@ def search(before, after, *checks):
         return frozenset(passed)
 
     bug = next(bugs_in(fix, passing(fix.whole) - passing(frozenset()), passing))
-    return fix.defect(fewest_hunks(fix, bug, passing), bug.is_linked)
+    return fix.defect(fewest_hunks(fix, bug, passing))
 
 
 def functions(*bodies):
@@ -64,6 +64,14 @@ def test_a_variable_goes_with_the_line_that_uses_it():
 def test_functions_that_one_test_needs_are_one_bug():
     before, after = functions("return x", "return -x", "return 0"), functions(*["return 1"] * 3)
     assert faults(search(before, after, "f0(5) + f1(7) == 2")) == {"f0": (2,), "f1": (6,)}
+
+
+def test_a_line_that_the_failing_test_never_ran_is_not_at_fault():
+    before = functions("if x > 9:\n        return x - 1\n    return x")
+    fix = tangled("a.py", before, functions("if x > 9:\n        return x, 1\n    return x, 0"))
+    ran = fix.texts_of(frozenset(), [("a.py", 2), ("a.py", 4), ("b.py", 3)])
+    assert faults(fix.defect(fix.whole)) == {"f0": (3, 4)}
+    assert faults(fix.defect(fix.whole, ran)) == {"f0": (4,)}
 
 
 def test_of_a_fix_that_is_repeated_in_many_functions_one_is_taken():
@@ -139,7 +147,7 @@ def test_each_choice_of_functions_gives_just_those_changes(seed):
 )
 def test_a_constant_is_a_site(path, code, symbol):
     fix = tangled(path, code, code.replace("1-8", "1-9"))
-    defect = fix.defect(fix.whole, is_linked=True)
+    defect = fix.defect(fix.whole)
     [line] = defect.lines
     assert (defect.symbol, "in_constant" in defect.evidence) == (symbol, True)
     assert "1-8" in code.split("\n")[line - 1]
@@ -151,5 +159,5 @@ def test_a_faulty_constant_is_shown_with_its_users_and_without_its_fix():
     after = before.replace("= 1", "= 22").replace("x > ", "x >= ")
     history = MemoryHistory({"a.py": before}, {"a.py": after})
     fix = TangledFix(history.commit, history, "shop")
-    definitions = gather(fix.defect(fix.whole, is_linked=True), history).definitions
+    definitions = gather(fix.defect(fix.whole), history).definitions
     assert [(each.symbol, each.relation) for each in definitions] == [("f1", "caller")]

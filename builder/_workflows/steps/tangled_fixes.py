@@ -22,7 +22,7 @@ from builder._workflows.steps import examination
 from builder._workflows.steps.proofs import Job, environments_folder, opened, prove_defect, setup_of
 
 # Raise this when the same tests would choose other hunks.
-_VERSION = 2
+_VERSION = 3
 
 
 class Attempt(NamedTuple):
@@ -90,19 +90,29 @@ class _Search:
     def _isolate(self, selection: Selection, bug: Bug, failing: Tests) -> tuple[Defect, Tests]:
         files = Selection(files=selection.files)
         chosen = fewest_hunks(self._fix, bug, partial(self._passing, selection))
-        defect = self._fix.defect(chosen, bug.is_linked)
+        ran = self._lines_run(selection, bug.tests)
+        defect = self._fix.defect(chosen, ran)
         # Half of a change can satisfy the new test and break the ones beside it.
         if self._breaks(files, chosen, failing):
             if self._breaks(files, bug.hunks, failing):
                 raise DroppedError("tangled", "the hunks that the new tests need break other tests")
             chosen = fewest_hunks(self._fix, bug, partial(self._passing, files))
-            defect = self._fix.defect(chosen, bug.is_linked)
+            defect = self._fix.defect(chosen, ran)
         if not failing <= self._passing(selection, chosen):
             # The message and the other tests may be about another of the commit's bugs.
             names = " ".join(bug.tests)
             tests = [t for t in defect.tests if re.split(r"\.|::", t.name)[-1] in names]
             defect = replace(defect, symptom="", topic="", tests=tuple(tests) or defect.tests)
         return defect, self._passing(files, chosen) | self._passing(selection, chosen)
+
+    def _lines_run(self, selection: Selection, tests: Tests) -> set[str]:
+        """By these tests before the fix. None at all where runs are not traced."""
+        if not self._workspace.traces:
+            return set()
+        files = self._fix.files_with(frozenset())
+        reached = self._workspace.report(files, selection, trace=True).reached
+        lines = ((p, n) for test in tests for p, own in reached.get(test, {}).items() for n in own)
+        return self._fix.texts_of(frozenset(), lines)
 
     def _breaks(self, files: Selection, chosen: Chosen, failing: Tests) -> bool:
         """Whether a test fails with these hunks that passes with none and with all."""
