@@ -127,7 +127,10 @@ class Reach:
     def _known_constants(self) -> list[Definition]:
         code = self._case.table.code if self._case.table else ()
         found = [*self._case.definitions("constant"), *code]
-        return list({(e.path, e.name): e for e in found if e.relation == "constant"}.values())
+        known = {(e.path, e.name): e for e in found if e.relation == "constant"}
+        # A constant that the fix changed is listed, and must not stand here in its fixed form.
+        listed = {(each.path, each.name) for each in self._listed}
+        return [each for key, each in known.items() if key not in listed]
 
     def _by_weight(self, functions: list[Excerpt]) -> list[Excerpt]:
         """Nearest first: to the listed functions, to the scenario, or to where the runs part."""
