@@ -151,11 +151,14 @@ def _edits(fixed: Function, decision: _Decision) -> Iterator[Mutation]:
 def _turned(fixed: Function, test: Node) -> Iterator[Mutation]:
     negation = fixed.language.settings.negation
     operators = [each for each in test.children if each.has("operator")]
+    bracketed = test
+    while bracketed.parent and bracketed.parent.bare is test:
+        bracketed = bracketed.parent
     if is_comparison(test) and len(operators) == 1:
         [operator] = operators
         yield substitution(operator, _COMPLEMENT[operator.text], 1)
-    elif test.parent and test.parent.has("not"):
-        yield substitution(test.parent, test.text, 1)
+    elif bracketed.parent and bracketed.parent.has("not"):
+        yield substitution(bracketed.parent, bracketed.text, 1)
     elif test.has("name", "member", "call", "index"):
         yield substitution(test, negation + test.text, 1)
     elif test.has("binary") and "\n" not in test.text:

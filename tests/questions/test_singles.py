@@ -148,6 +148,12 @@ def test_repair_never_widens_another_check_that_the_failing_case_passes():
     assert not any("order.is_free or" in text for text in wrong)
 
 
+def test_a_wrong_patch_has_no_double_negation():
+    wrong = wrong_patches(BRANCHES, "weight > limit", "weight > limit and not (order.bits & 4)")
+    assert any("limit and (order.bits & 4)" in text for text in wrong)
+    assert not any("not (not" in text for text in wrong)
+
+
 def test_repair_never_offers_a_member_that_may_mean_the_same():
     wrong = wrong_patches(BRANCHES, "order.length * 2", "order.byte_length * 2")
     assert all("return order.length * 2" in text for text in wrong)
