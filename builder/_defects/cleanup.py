@@ -13,10 +13,10 @@ from builder._syntax.changes import Change, changes
 from builder._syntax.comments import uncommented
 from builder._syntax.forest import Forest
 from builder._syntax.languages import Language
-from builder._syntax.lines import apply_edits, line_hunks, splice, tokens
+from builder._syntax.lines import apply_edits, indentation, line_hunks, splice, tokens
 from builder._syntax.messages import is_logging
 from builder._syntax.scopes import scopes_of
-from builder._syntax.tree import Function
+from builder._syntax.tree import Function, once_per_function
 
 # Each hunk costs a parse, and this many cannot be one small fix.
 _MOST_HUNKS = 30
@@ -102,6 +102,7 @@ def _smallest_fix(
     return Fix(before, tuple(edits), fixed, tuple(sorted(lines)), found)
 
 
+@once_per_function
 def _out_of_line(function: Function) -> set[str]:
     """The lines that start a statement at another depth than the first of its block does.
 
@@ -111,7 +112,7 @@ def _out_of_line(function: Function) -> set[str]:
     for block in function.find("block"):
         starts = ((function.lines[each.line], each.text) for each in block.operands)
         lines = [line for line, text in starts if text.startswith(line.strip()[:8])]
-        depths = [len(line) - len(line.lstrip()) for line in lines]
+        depths = [len(indentation(line)) for line in lines]
         found.update(line for line, depth in zip(lines, depths, strict=True) if depth != depths[0])
     return found
 

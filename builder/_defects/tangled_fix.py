@@ -87,9 +87,9 @@ class TangledFix:
                 files |= {change.path: None, change.old_path: content}
         return files
 
-    def texts_of(self, chosen: Chosen, lines: Iterable[tuple[str, int]]) -> set[str]:
-        """What stands at these paths and line numbers in the version with only these hunks."""
-        files = self.files_with(chosen)
+    def texts_before(self, lines: Iterable[tuple[str, int]]) -> set[str]:
+        """What stands at these paths and line numbers in the version with none of the hunks."""
+        files = self.files_with(frozenset())
         texts = {p: (files[p] or b"").decode(errors="replace").split("\n") for p in self._files}
         return {text.strip() for path, n in lines for text in texts.get(path, [])[n - 1 : n]}
 

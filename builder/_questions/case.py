@@ -147,13 +147,14 @@ def _lacks_what_is_needed(place: Place, defect: Defect, is_proved: bool) -> bool
     shown = " ".join(node.text for node in place.fixed.find("string"))
     strings = (node for node in after.find("string") if node.statement not in logs)
     omitted = [node.text for node in strings if node.text not in shown]
+    if is_quoted_in(tests, omitted):
+        return True
     if is_proved or not omitted:
-        return is_quoted_in(tests, omitted)
+        return False
     edited = tokens(" ".join(line for edit in place.site.edits for line in edit.added))
     placeholders = set(_PLACEHOLDER.findall(" ".join(omitted))) - set(_PLACEHOLDER.findall(shown))
     new_words = stems(" ".join(omitted)) - stems(place.fixed.text)
-    is_named = not (placeholders.isdisjoint(edited) and new_words.isdisjoint(stems(tests)))
-    return is_named or is_quoted_in(tests, omitted)
+    return not placeholders.isdisjoint(edited) or not new_words.isdisjoint(stems(tests))
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,7 @@
 """What a reader who understands no code could go by, and how far that would take them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from builder._questions.titles import stems
@@ -68,16 +68,19 @@ def gives_away(clues: Sequence[str], options: Sequence[Sequence[str]]) -> bool:
 
     Each twin has a clue, and the text that each option stands for. Twin n's key is option n.
     """
-    common = frozenset.intersection(*map(terms, clues))
-    pairs = enumerate(zip(clues, options, strict=True))
-    return any(n in pointed_at(terms(clue) - common, texts) for n, (clue, texts) in pairs)
+    return any(n in found for n, found in enumerate(_leads(clues, options)))
 
 
 def leads_there_alone(clues: Sequence[str], options: Sequence[Sequence[str]]) -> bool:
     """The same for longer texts, of which many have some term: no other may be pointed at."""
+    return any(found == {n} for n, found in enumerate(_leads(clues, options)))
+
+
+def _leads(clues: Sequence[str], options: Sequence[Sequence[str]]) -> Iterator[set[int]]:
+    """For each twin, the options that are pointed at by a term that not every twin has."""
     common = frozenset.intersection(*map(terms, clues))
-    pairs = enumerate(zip(clues, options, strict=True))
-    return any(pointed_at(terms(clue) - common, texts) == {n} for n, (clue, texts) in pairs)
+    pairs = zip(clues, options, strict=True)
+    return (pointed_at(terms(clue) - common, texts) for clue, texts in pairs)
 
 
 def is_lopsided(clues: Sequence[str], options: Sequence[Sequence[str]]) -> bool:

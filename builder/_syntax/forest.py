@@ -8,7 +8,7 @@ from builder._records import Edit
 from builder._syntax.folds import FoldError, Folds
 from builder._syntax.frames import framed
 from builder._syntax.languages import Language
-from builder._syntax.lines import apply_edits, line_hunks
+from builder._syntax.lines import apply_edits, indentation, line_hunks
 from builder._syntax.messages import messages_in
 from builder._syntax.tree import Function, Node, function_in
 
@@ -101,7 +101,7 @@ def _touched_lines(language: Language, old: list[str], hunks: Iterable[Edit]) ->
 
 
 def _margins(lines: Iterable[str]) -> list[int]:
-    return [len(line) - len(line.lstrip()) for line in lines]
+    return [len(indentation(line)) for line in lines]
 
 
 def _lines_wanted(error: FoldError, folds: Folds, old: list[str]) -> set[int]:

@@ -69,7 +69,7 @@ def test_functions_that_one_test_needs_are_one_bug():
 def test_a_line_that_the_failing_test_never_ran_is_not_at_fault():
     before = functions("if x > 9:\n        return x - 1\n    return x")
     fix = tangled("a.py", before, functions("if x > 9:\n        return x, 1\n    return x, 0"))
-    ran = fix.texts_of(frozenset(), [("a.py", 2), ("a.py", 4), ("b.py", 3)])
+    ran = fix.texts_before([("a.py", 2), ("a.py", 4), ("b.py", 3)])
     assert faults(fix.defect(fix.whole)) == {"f0": (3, 4)}
     assert faults(fix.defect(fix.whole, ran)) == {"f0": (4,)}
 

@@ -112,7 +112,7 @@ class _Search:
         files = self._fix.files_with(frozenset())
         reached = self._workspace.report(files, selection, trace=True).reached
         lines = ((p, n) for test in tests for p, own in reached.get(test, {}).items() for n in own)
-        return self._fix.texts_of(frozenset(), lines)
+        return self._fix.texts_before(lines)
 
     def _breaks(self, files: Selection, chosen: Chosen, failing: Tests) -> bool:
         """Whether a test fails with these hunks that passes with none and with all."""
