@@ -82,8 +82,6 @@ class Comparer:
     # The test file that the designs come from.
     path: str
     execute: Execute
-    # The steps that the designs have taken so far.
-    spent: int = 0
     # Whether a run passed its limit on time, as where the work lies in a regular expression.
     has_hung: bool = False
 
@@ -132,7 +130,6 @@ class Comparer:
 
     def _read(self, designs: Sequence[Design], bug: Run, fix: Run) -> Iterator[Comparison]:
         answers = _answers(bug), _answers(fix)
-        self.spent += sum(steps for each in answers for _, steps in each)
         for design, (old, first), (new, second) in zip(designs, *answers, strict=False):
             if not (old and new and _fits(design, *old) and _fits(design, *new)):
                 continue
