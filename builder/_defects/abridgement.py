@@ -12,6 +12,7 @@ _ASSIGNED = re.compile(
 _UNPACKS = re.compile(r"(?<=let )\(|\bmut ")
 _OPENS_SCOPE = re.compile(r"(?:async )?(?:with|try|using)\b")
 _PREPARES = re.compile(r"@?([$\w]+)(?:\.|->|\[)")
+_DRAINS = re.compile(r"([$\w]+)(?:\.|->)(?:read(?:outerr|line)?|recv|pop(?:left)?|next|shift)\(")
 _CHECKS = re.compile(r"(?i)assert|expect")
 _CONTINUES = re.compile(r"[)\]}.\"'`]|(?:end|else|elif|except|finally|catch)\b")
 _EVERYWHERE = frozenset({"self", "t", "$this", "_", "err"})
@@ -65,7 +66,11 @@ def _needed_lines(lines: list[str], heading: int, added: set[int]) -> list[int]:
         names, prepared = _assigned(statement), _PREPARES.match(statement[0].lstrip())
         # A line such as `parser.add(...)` or `@app.route` may prepare an object that is used.
         prepares = prepared and prepared[1] in wanted and not _CHECKS.search(statement[0])
-        if group[0] in new or names & wanted or prepares:
+        # Without a line such as `out = stream.read()`, a later read would give more.
+        drains = not wanted.isdisjoint(_DRAINS.findall(statement[0]))
+        # And what it reads is likely to come from the statement just before it.
+        fills = needed and needed[0] == group[-1] + 1 and _DRAINS.search(lines[needed[0]])
+        if group[0] in new or names & wanted or prepares or drains or fills:
             used = tokens(" ".join(statement))
             # A name that stands twice, as in `total = total + 1`, needs its earlier value.
             wanted |= set(used) - _EVERYWHERE

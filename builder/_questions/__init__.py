@@ -6,7 +6,7 @@ from builder._questions.results import can_show
 from builder._questions.tasks.review import review_items
 
 # Raise this whenever the same defect would get other items.
-VERSION = 20
+VERSION = 21
 
 __all__ = [
     "VERSION",

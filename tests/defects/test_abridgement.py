@@ -30,3 +30,11 @@ def test_what_a_new_statement_rests_on_stays_and_so_does_what_checks_it(body):
 def test_a_value_that_is_replaced_before_its_use_goes():
     body = ["    size = 1", "    size = 2", "    assert new(size)"]
     assert shown(*body, is_new="new") == body[1:]
+
+
+def test_an_earlier_read_stays_because_it_empties_what_a_later_one_reads():
+    steps = ["    echo.say(1)", "    out = capfd.readouterr()", "    assert out == 1"]
+    lines = ["def test_it(capfd):", *["    other()"] * 25, *steps, *steps]
+    kept = [lines[n] for n in abridged(lines, "test_it", {29, 30, 31})]
+    assert kept[1:] == [*steps[:2], *steps]
+    assert [lines[n] for n in abridged(lines, "test_it", {31})] == kept

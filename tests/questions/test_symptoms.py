@@ -177,6 +177,15 @@ def test_a_fix_is_not_shown_without_logging_that_its_test_may_read(check, is_sho
     assert bool(case_of(f"def take(count):\n{old}", old, new, added=added)) == is_shown
 
 
+@pytest.mark.parametrize("own", ["", "    def pay(x):\n        return x\n"])
+def test_a_function_within_another_test_is_no_helper(own):
+    old = "def test_old():\n    def pay(x):\n        return 'namesake'\n    assert pay(1)\n\n\n"
+    new = f"def test_new():\n{own}    assert Till(1).fee(pay(10)) == 0\n"
+    text = case_of(CODE, *FIX, others={PATH: old}, added={PATH: old + new}).symptom.text
+    assert "pay(10)" in text
+    assert "namesake" not in text
+
+
 def test_a_changed_test_of_ordinary_length_is_shown_whole():
     steps = "".join(f"    prepare({number})\n" for number in range(30))
     before = f"def test_fees():\n{steps}"

@@ -4,6 +4,6 @@ from builder._defects.context.constants import constants_named_by
 from builder._defects.context.gather import gather
 
 # Raise this whenever the same defect would get another context.
-VERSION = 11
+VERSION = 12
 
 __all__ = ["VERSION", "constants_named_by", "gather"]

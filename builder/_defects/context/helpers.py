@@ -140,7 +140,10 @@ class _Search:
         is_called = name in called
         if not is_called and name not in parameters:
             return []
-        spans = [span for span in file.functions_named(name) if not test.holds(span)]
+        spans = file.functions_named(name)
+        if any(test.holds(span) and span != test for span in spans):
+            return []  # The test's own definition hides any other.
+        spans = [span for span in spans if not self._is_local_to_another(span, test)]
         spans = [span for span in spans if span.is_test or file_role(path) == "test"]
         # A class within the test's own may override a method that the test inherits.
         inner = f"{owner_of(test.symbol)}."
@@ -150,6 +153,10 @@ class _Search:
             spans = [span for span in spans if span.start in in_scope]
         homes = [(path, file, span) for span in spans[:2]] or self._elsewhere(name, not is_called)
         return [self._definition(at, name, span.start, f.text_of(span)) for at, f, span in homes]
+
+    def _is_local_to_another(self, function: Span, test: Span) -> bool:
+        around = (span for span in self._file.spans([function.start]) if span != function)
+        return any(span.holds(function) and not span.holds(test) for span in around)
 
     def _elsewhere(self, name: str, is_fixture: bool) -> list[tuple[str, SourceFile, Span]]:
         """The one function of that name among the test files that this one can see."""

@@ -45,7 +45,7 @@ def _twin_set(
             code="\n\n---\n\n".join(section(n, n == faulty) for n in order),
             answer=order.index(faulty),
             rationales=tuple(
-                f"Right: commit {defects[n].commit[:12]} fixed it, at {listings[n].patch}"
+                f"Right: commit {defects[n].commit[:12]} fixed it:\n{listings[n].patch}"
                 if n == faulty
                 else f"Wrong: it stands as commit {defects[n].commit[:12]} left it, once fixed."
                 for n in order
